@@ -4,6 +4,8 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/downloads.smk"
 include: "workflow/rules/rasters.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/classification.smk"
@@ -11,9 +13,11 @@ include: "workflow/rules/analysis.smk"
 include: "workflow/rules/retrieval.smk"
 include: "workflow/rules/annotated.smk"
 include: "workflow/rules/matching.smk"
+include: "workflow/rules/model.smk"
 include: "workflow/rules/unicode_results.smk"
 include: "workflow/rules/task_results.smk"
 include: "workflow/rules/matching_results.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/report.smk"
 
 
@@ -21,9 +25,13 @@ rule all:
     default_target: True
     input:
         rules.report.output,
-        rules.export.output,
-        expand(rules.table.output, name=TABLES),
-        expand(rules.figure.output, name=FIGURES),
+        lambda _: rules.export.output if arrived(DATASET) else [],
+        lambda _: result_files(*GROUPS),
+
+
+rule data:
+    input:
+        lambda _: attempts(ROWS),
 
 
 rule rasters:
@@ -33,7 +41,7 @@ rule rasters:
 
 rule codes:
     input:
-        expand(rules.encode.output, variant=VARIANTS),
+        expand(rules.encode.output, variant=RUNS),
 
 
 rule model:
@@ -43,11 +51,9 @@ rule model:
 
 rule tasks:
     input:
-        expand(rules.table.output, name=TASK_TABLES),
-        expand(rules.figure.output, name=TASK_FIGURES),
+        lambda _: result_files("tasks"),
 
 
 rule matching:
     input:
-        expand(rules.table.output, name=TABLES.keys() & MATCHING_TABLES),
-        expand(rules.figure.output, name=FIGURES.keys() & MATCHING_FIGURES),
+        lambda _: result_files("matching"),

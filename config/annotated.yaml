@@ -12,10 +12,9 @@ generated:
 psb:
   title: Labeled PSB
   credit: Kalogerakis et al. 2010
-  terms: Research only.
-  address: https://people.cs.umass.edu/~kalo/papers/LabelMeshes/labeledDb.7z
   layout: labeled_psb
   folder: LabeledDB_new
+  official: 380 shapes in 19 categories, of which 7 are used
   templates:
     Airplane: airplane
     Chair: chair
@@ -28,9 +27,8 @@ psb:
 shapenetpart:
   title: ShapeNetPart
   credit: Yi et al. 2016
-  terms: ShapeNet's terms apply.
-  address: https://shapenet.cs.stanford.edu/media/shapenetcore_partanno_segmentation_benchmark_v0_normal.zip
   layout: shapenetpart
+  official: 16,881 shapes
   folder: shapenetcore_partanno_segmentation_benchmark_v0_normal
   meshes: ShapeNetCore.v2
   up: "y"
@@ -39,9 +37,8 @@ shapenetpart:
 keypointnet:
   title: KeypointNet
   credit: You et al. 2020
-  terms: Research only.
-  address: https://huggingface.co/datasets/qq456cvb/KeypointNet
   layout: keypointnet
+  official: 1,022 airplanes and 999 chairs
   folder: KeypointNet
   marker: KeypointNet/pcds
   meshes: ShapeNetCore.v2
@@ -52,10 +49,20 @@ keypointnet:
 bhcp:
   title: BHCP
   credit: Kim et al. 2013
-  terms: Research only.
-  address: http://www.vovakim.com/projects/CorrsTmplt/doc_data.html
   layout: bhcp
+  official: 100 shapes in each of 4 categories
   folder: BHCP
   marker: BHCP/gt
   templates: { bike: bike, chair: chair, helicopter: helicopter, plane: airplane, airplane: airplane }
   trained_on: { bike: motorbike, chair: chair, helicopter: airplane, plane: airplane, airplane: airplane }
+
+# The user's shapes that have a file of parts, or of keypoints, beside them.
+own_parts: &own
+  title: Your shapes
+  credit: supplied by the user
+  layout: own
+  labels: parts
+
+own_keypoints:
+  <<: *own
+  labels: keypoints

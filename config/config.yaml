@@ -3,10 +3,23 @@ study: demo
 data: data
 results: null # results/<study>
 seed: 0
+seeds: [] # of training; [seed] if empty
+
+downloads:
+  enabled: true
+  folder: downloads
+  mirror: null
+  addresses: {}
+  checksums: {}
+  retries: 3
+  timeout: 30
 
 classes:
   dataset: generated
+  up: null # the data set's own
+  front: null
   validation_share: 0.1
+  test_share: 0.15
   max_bad_share: 0.01
 
 generated:
@@ -29,13 +42,28 @@ model:
   code_size: 1024
   min_deviation: 0.05
 
-variants: [joint, solo, no_embedding, no_translation, no_classification]
+variants: [joint, solo, no_embedding, no_translation, no_classification, refined]
 training:
   epochs: 24
   batch_size: 16
   learning_rate: 0.001
   averaging: 0.995
   reconstruction_scale: 10
+
+# Our own recipe: what the `refined` variant changes in `training`.
+refined:
+  epochs: 40
+  batch_size: 32
+  learning_rate: 0.003
+  reconstruction_scale: 5
+  min_epoch_steps: 10
+  schedule: cosine
+  weight_decay: 0.05
+  stretch: 0.15
+  contrast: 2
+  label_smoothing: 0.1
+  class_balance: 0.5
+  decode_once: true
 
 classifier:
   hidden: [512, 256]
@@ -45,6 +73,11 @@ classifier:
   batch_size: 16
   learning_rate: 0.001
   averaging: 0.995
+
+orientation:
+  steps: 3000
+  batch_size: 64
+  learning_rate: 0.003
 
 tsne:
   perplexity: 30
@@ -62,6 +95,13 @@ segmentation:
   steps: 100
   batch_size: 16
   learning_rate: 0.001
+
+point_code:
+  max_shapes: 500
+  hidden: 128
+  steps: 400
+  batch_size: 16
+  learning_rate: 0.003
 
 correspondence:
   sets: [generated]
@@ -143,6 +183,8 @@ figures:
 # These change how long a run takes, not what it makes.
 compute:
   device: auto
+  precision: auto
+  compile: auto
   shards: 8
   training_threads: 1
-  memory_mb: 2000
+  memory_mb: 2500

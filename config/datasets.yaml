@@ -1,4 +1,5 @@
-# One row for each data set. `folder` lies under the `data` setting; `up` and `front` are its axes.
+# One row for each set of classes. `folder` lies under the `data` setting; `up` and `front` are its
+# axes. downloads.yaml says where to get it.
 generated:
   title: Generated shapes
   credit: synthetic, assembled from parts by shapecode
@@ -10,23 +11,34 @@ generated:
 modelnet10:
   title: ModelNet10
   credit: Wu et al. 2015
-  terms: Academic research only.
-  address: http://3dvision.princeton.edu/projects/2014/3DShapeNets/ModelNet10.zip
   folder: ModelNet10
   layout: class_folders
   up: z
   front: "-y"
   full_size: { train: 3991, test: 908 }
 
+modelnet40:
+  title: ModelNet40
+  credit: Wu et al. 2015; upright, but headings are not aligned
+  folder: ModelNet40
+  layout: class_folders
+  up: z
+  front: "-y"
+  full_size: { train: 9843, test: 2468 }
+
 shapenet:
   title: ShapeNetCore v2, SHREC'17 split
   credit: Chang et al. 2015; Savva et al. 2017
-  terms: Research only, after approval by its makers.
-  address: https://huggingface.co/datasets/ShapeNet/ShapeNetCore and https://shapenet.cs.stanford.edu/shrec17/
   folder: ShapeNetCore.v2
+  pattern: "*/*/models/model_normalized.obj"
   split_file: shrec17/all.csv
-  names_file: shrec17/taxonomy.json
   layout: shapenet
   up: "y"
   front: "-z"
   full_size: { train: 35764, validation: 5133, test: 10265 }
+
+own:
+  title: Your shapes
+  credit: supplied by the user
+  layout: own
+  up: auto

@@ -1,4 +1,4 @@
-# For --sdm conda with compute.device: cuda. On Linux, PyPI's torch comes with CUDA.
+# For --sdm conda with any other compute.device. On Linux, PyPI's torch comes with CUDA.
 channels:
   - conda-forge
   - nodefaults
@@ -6,7 +6,9 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - filelock==4.7.0
       - h5py==3.16.0
+      - huggingface-hub==2.8.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - mapbox-earcut==2.1.0
@@ -14,7 +16,11 @@ dependencies:
       - numba==0.68.1
       - numpy==2.4.6
       - pandas==3.1.2
+      - pillow==13.0.0
+      - plotly==7.3.0
+      - pooch==1.9.0
       - py-cpuinfo==9.0.0
+      - py7zr==1.1.4
       - pyyaml==6.0.5
       - robust-laplacian==1.1.0
       - safetensors==0.8.0
@@ -23,4 +29,5 @@ dependencies:
       - scipy==1.17.1
       - tabulate==0.10.0
       - torch==2.13.0
+      - tqdm==4.70.2
       - zarr==3.1.6

@@ -4,6 +4,12 @@ model:
 training:
   epochs: 15
   learning_rate: 0.003
+refined:
+  epochs: 15
+orientation:
+  steps: 400
+point_code:
+  steps: 200
 segmentation:
   points_per_part: 512
 correspondence:

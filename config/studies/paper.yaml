@@ -5,6 +5,13 @@ model:
   width: 64
 training:
   epochs: 50
+refined:
+  epochs: 50
+  batch_size: 64
+orientation:
+  steps: 20000
+point_code:
+  steps: 3000
 classifier:
   balanced: false # the paper reports plain accuracy on classes of very uneven size
 segmentation:
@@ -24,4 +31,4 @@ matching:
 compute:
   shards: 64
   training_threads: 4
-  memory_mb: 16000
+  memory_mb: 8000

@@ -1,3 +1,7 @@
+# The paper's figures show the paper's model, if the study has it.
+DECODED = "joint" if "joint" in VARIANTS else LEAD
+
+
 rule tsne:
     input:
         codes=rules.encode.output.codes,
@@ -29,18 +33,19 @@ rule reconstruct:
     resources:
         device=COMPUTE["device"],
     params:
+        variant=variant_of,
         code=code("stages.reconstruct", *NETWORKS, *RASTERISERS),
     shell:
         "python -m shapecode.stages.reconstruct --model {input.model:q}"
-        " --rasters {input.rasters:q} --codes {input.codes:q} --variant {wildcards.variant}"
+        " --rasters {input.rasters:q} --codes {input.codes:q} --variant {params.variant}"
         " --device {resources.device} --quality {output.quality:q} 2>&1 | tee {log:q}"
 
 
 rule decode:
     input:
-        model=of("joint", rules.train.output.model),
+        model=of(DECODED, rules.train.output.model),
         rasters=rules.merge.output.rasters,
-        codes=of("joint", rules.encode.output.codes),
+        codes=of(DECODED, rules.encode.output.codes),
     output:
         examples=WORK / "examples.npz",
     log:
@@ -53,4 +58,24 @@ rule decode:
     shell:
         "python -m shapecode.stages.decode --model {input.model:q} --rasters {input.rasters:q}"
         " --codes {input.codes:q} --examples {output.examples:q} --settings {params.settings:q}"
+        " 2>&1 | tee {log:q}"
+
+
+rule explore:
+    input:
+        model=of(LEAD, rules.train.output.model),
+        rasters=rules.merge.output.rasters,
+        codes=of(LEAD, rules.encode.output.codes),
+    output:
+        scene=WORK / "explorer.json",
+    log:
+        LOGS / "explore.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=as_json(seed=SEED, representations=NAMES, **SETTINGS["tsne"]),
+        code=code("stages.explore", *NETWORKS),
+    shell:
+        "python -m shapecode.stages.explore --model {input.model:q} --rasters {input.rasters:q}"
+        " --codes {input.codes:q} --scene {output.scene:q} --settings {params.settings:q}"
         " 2>&1 | tee {log:q}"

@@ -1,13 +1,3 @@
-from shapecode.datasets.annotated.selection import select_annotated
-
-PARTS = SETTINGS["segmentation"]["set"]
-ANNOTATED, ABSENT_ANNOTATED = select_annotated(
-    PARTS,
-    SETTINGS["correspondence"]["sets"],
-    Path(SETTINGS["data"]).expanduser(),
-    WORK / "generated",
-)
-KEYPOINT_SETS = [name for name in SETTINGS["correspondence"]["sets"] if name in ANNOTATED]
 TASKS = WORK / "annotated/{shapes}"
 HEAD = {key: value for key, value in SETTINGS["correspondence"].items() if key != "sets"}
 RESOLUTIONS = {name: row["resolution"] for name, row in RASTERS.items() if "resolution" in row}
@@ -15,11 +5,14 @@ RESOLUTIONS = {name: row["resolution"] for name, row in RASTERS.items() if "reso
 
 wildcard_constraints:
     shapes="|".join(bundled_yaml("config/annotated.yaml")),
+    owner="|".join(name + tag for name in ("joint", "solo", "local") for tag in SEEDS),
 
 
 rule annotate:
     input:
-        lambda wildcards: rules.generate.output if wildcards.shapes == "generated" else [],
+        lambda w: (
+            rules.generate.output if w.shapes == "generated" else required(ANNOTATED[w.shapes])
+        ),
         rasters=rules.merge.output.rasters,
         split=rules.split.output.split,
         catalogue=rules.catalogue.output.catalogue,
@@ -33,13 +26,11 @@ rule annotate:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda w: as_json(dataset=ANNOTATED[w.shapes], teacher=ANNOTATED[PARTS]["title"])(
-            w
-        ),
+        settings=annotation_settings,
         code=lambda w: code(
             "stages.annotate", f"datasets.annotated.{ANNOTATED[w.shapes]['layout']}"
         )(w),
-        files=lambda w: fingerprint(source_paths(ANNOTATED[w.shapes]))(w),
+        files=annotated_files,
     shell:
         "python -m shapecode.stages.annotate --encoder-rasters {input.rasters:q}"
         " --encoder-split {input.split:q} --catalogue {input.catalogue:q}"
@@ -60,32 +51,32 @@ use rule encode as encode_annotated with:
 
 
 PART_SHAPES = expand(rules.annotate.output.annotations, shapes=PARTS)[0]
-PART_CODES = expand(rules.encode_annotated.output.codes, shapes=PARTS, allow_missing=True)[0]
 
 
 rule segment:
     input:
         annotations=PART_SHAPES,
-        codes=PART_CODES,
+        codes=lambda w: owner_codes(w.owner, PARTS),
     output:
-        scores=METRICS / "segmentation/{variant}.csv",
-        examples=WORK / "segmentation/{variant}.npz",
+        scores=METRICS / "segmentation/{owner}.csv",
+        examples=WORK / "segmentation/{owner}.npz",
     log:
-        LOGS / "segment/{variant}.log",
+        LOGS / "segment/{owner}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, **SETTINGS["segmentation"]),
+        owner=lambda w: w.owner.partition("-")[0],
+        settings=segmentation_settings,
         code=code("stages.segment"),
     shell:
         "python -m shapecode.stages.segment --annotations {input.annotations:q}"
-        " --codes {input.codes:q} --variant {wildcards.variant} --scores {output.scores:q}"
+        " --codes {input.codes:q} --owner {params.owner} --scores {output.scores:q}"
         " --examples {output.examples:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
 rule register:
     input:
-        training=PART_SHAPES,
+        training=teacher_shapes,
         tested=rules.annotate.output.annotations,
     output:
         pairs=TASKS / "training_pairs.npz",
@@ -110,19 +101,22 @@ rule register:
 rule correspond:
     input:
         pairs=rules.register.output.pairs,
-        training_codes=PART_CODES,
+        training_shapes=teacher_shapes,
+        training_codes=lambda w: owner_codes(w.owner, ANNOTATED[w.shapes]["teacher"]),
         annotations=rules.annotate.output.annotations,
-        codes=rules.encode_annotated.output.codes,
+        codes=lambda w: owner_codes(w.owner, w.shapes),
     output:
-        curves=METRICS / "correspondence/{shapes}/{variant}.csv",
-        examples=TASKS / "matches_{variant}.npz",
+        curves=METRICS / "correspondence/{shapes}/{owner}.csv",
+        examples=TASKS / "matches_{owner}.npz",
     log:
-        LOGS / "correspond/{variant}-{shapes}.log",
+        LOGS / "correspond/{owner}-{shapes}.log",
     conda:
         ENVIRONMENT
     params:
+        owner=lambda w: w.owner.partition("-")[0],
         settings=lambda w: as_json(
-            seed=SEED,
+            seed=RUNS[owner_run(w.owner)][1],
+            title=ANNOTATED[w.shapes]["title"],
             trained_on=ANNOTATED[w.shapes]["trained_on"],
             resolutions=RESOLUTIONS,
             **HEAD,
@@ -130,6 +124,7 @@ rule correspond:
         code=code("stages.correspond"),
     shell:
         "python -m shapecode.stages.correspond --pairs {input.pairs:q}"
+        " --training-shapes {input.training_shapes:q}"
         " --training-codes {input.training_codes:q} --annotations {input.annotations:q}"
-        " --codes {input.codes:q} --variant {wildcards.variant} --curves {output.curves:q}"
+        " --codes {input.codes:q} --owner {params.owner} --curves {output.curves:q}"
         " --examples {output.examples:q} --settings {params.settings:q} 2>&1 | tee {log:q}"

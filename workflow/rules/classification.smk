@@ -9,50 +9,32 @@ rule classify:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, classifier=SETTINGS["classifier"]),
+        variant=variant_of,
+        settings=run_settings(classifier=SETTINGS["classifier"]),
         code=code("stages.classify"),
     shell:
         "python -m shapecode.stages.classify --codes {input.codes:q}"
-        " --variant {wildcards.variant} --classifier {output.classifier:q}"
+        " --variant {params.variant} --classifier {output.classifier:q}"
         " --predictions {output.predictions:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
 rule ensemble:
     input:
-        codes=of("solo", rules.encode.output.codes),
-        classifier=of("solo", rules.classify.output.classifier),
+        codes=of("solo{tag}", rules.encode.output.codes),
+        classifier=of("solo{tag}", rules.classify.output.classifier),
     output:
-        predictions=METRICS / "predictions/ensembles.csv",
+        predictions=METRICS / "predictions/ensembles{tag}.csv",
     log:
-        LOGS / "ensemble.log",
+        LOGS / "ensemble/solo{tag}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, classifier=SETTINGS["classifier"]),
+        settings=lambda w: as_json(seed=SEEDS[w.tag], classifier=SETTINGS["classifier"])(w),
         code=code("stages.ensemble"),
     shell:
         "python -m shapecode.stages.ensemble --codes {input.codes:q}"
         " --classifier {input.classifier:q} --predictions {output.predictions:q}"
         " --settings {params.settings:q} 2>&1 | tee {log:q}"
-
-
-rule export:
-    input:
-        of("joint", rules.train.output.model),
-        of("joint", rules.classify.output.classifier),
-    output:
-        model=RESULTS / "model/model.safetensors",
-        classifier=RESULTS / "model/classifier.safetensors",
-    log:
-        LOGS / "export.log",
-    conda:
-        ENVIRONMENT
-    params:
-        folder=subpath(output.model, parent=True),
-        code=code("stages.export"),
-    shell:
-        "python -m shapecode.stages.export --files {input:q} --folder {params.folder:q}"
-        " 2>&1 | tee {log:q}"
 
 
 rule transfer:
@@ -65,7 +47,7 @@ rule transfer:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, classifier=SETTINGS["classifier"]),
+        settings=run_settings(classifier=SETTINGS["classifier"]),
         code=code("stages.transfer"),
     shell:
         "python -m shapecode.stages.transfer --codes {input.codes:q} --scores {output.scores:q}"

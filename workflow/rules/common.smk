@@ -9,11 +9,12 @@ if SOURCE.is_dir():
     inherited = filter(None, [os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join([str(SOURCE), *inherited]))
 
-from shapecode.datasets.absence import source_paths
-from shapecode.support.bundle import bundled_yaml
+from shapecode.datasets.sources import source_paths
+from shapecode.support.bundle import PACKAGE, bundled_yaml
+from shapecode.support.digest import value_digest
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.settings import resolve_settings
-from shapecode.support.wiring import as_json, code, content, fingerprint, flags
+from shapecode.support.wiring import as_json, code, content, exposed, fingerprint, flags
 
 try:
     SETTINGS = resolve_settings(config)
@@ -24,22 +25,44 @@ RESULTS = Path(SETTINGS["results"]).expanduser()
 WORK, METRICS, LOGS = RESULTS / "work", RESULTS / "metrics", RESULTS / "logs"
 SEED, COMPUTE = SETTINGS["seed"], SETTINGS["compute"]
 NAMES, VARIANTS = SETTINGS["representations"], SETTINGS["variants"]
-DATASETS = bundled_yaml("config/datasets.yaml")
+LEAD = "refined" if "refined" in VARIANTS else "joint"
+COMPARED = [name for name in ("joint", "solo", "refined") if name in VARIANTS]
+# A run is a variant and a tag. The first seed's tag is empty.
+SEEDS = {f"-seed{seed}" if index else "": seed for index, seed in enumerate(SETTINGS["seeds"])}
+RUNS = {variant + tag: (variant, seed) for variant in VARIANTS for tag, seed in SEEDS.items()}
 
 # Outside conda, `python` in a rule is the interpreter that runs Snakemake, whatever the PATH holds.
 if all(method.name != "CONDA" for method in workflow.deployment_settings.deployment_method):
     os.environ.update(SHAPECODE_PYTHON=sys.executable)
     shell.prefix('set -euo pipefail; python() {{ "$SHAPECODE_PYTHON" "$@"; }}; ')
-ENVIRONMENT = f"{workflow.basedir}/envs/{'cuda' if COMPUTE['device'] == 'cuda' else 'cpu'}.yaml"
+elif not SOURCE.is_dir():
+    os.environ.update(PYTHONPATH=str(exposed(PACKAGE, Path(".snakemake/shapecode"))))
+# Or a user's own random.py, in the working folder, would be imported by every job.
+os.environ.update(PYTHONSAFEPATH="1")
+ENVIRONMENT = f"{workflow.basedir}/envs/{'cpu' if COMPUTE['device'] == 'cpu' else 'cuda'}.yaml"
 
 
 wildcard_constraints:
-    variant="|".join(VARIANTS),
+    variant="|".join(RUNS),
+    tag=r"(-seed\d+)?",
     shard=r"\d+",
 
 
 def of(variant, pattern):
     return expand(pattern, variant=variant)[0]
+
+
+def variant_of(wildcards):
+    return RUNS[wildcards.variant][0]
+
+
+def run_settings(**more):
+    return lambda wildcards: as_json(seed=RUNS[wildcards.variant][1], **more)(wildcards)
+
+
+def training_settings(wildcards):
+    own = SETTINGS["refined"] if variant_of(wildcards) == "refined" else {}
+    return run_settings(model=SETTINGS["model"], training=SETTINGS["training"] | own)(wildcards)
 
 
 def set_settings(**more):
@@ -58,4 +81,31 @@ def set_code(stage):
 
 def generated_input(wildcards):
     row = SETS[wildcards.set]
-    return rules.generate_creatures.output if row.get("base", row).get("synthetic") else []
+    synthetic = row.get("base", row).get("synthetic")
+    return rules.generate_creatures.output if synthetic else required(row)
+
+
+def owner_run(owner):
+    """Point codes, whose owner is "local", join the lead variant's code."""
+    return owner.replace("local", LEAD)
+
+
+def owner_codes(owner, shapes):
+    return expand(rules.encode_annotated.output.codes, variant=owner_run(owner), shapes=shapes)[0]
+
+
+def teacher_shapes(wildcards):
+    teacher = ANNOTATED[wildcards.shapes]["teacher"]
+    return expand(rules.annotate.output.annotations, shapes=teacher)[0]
+
+
+def annotation_settings(wildcards):
+    row = ANNOTATED[wildcards.shapes]
+    return as_json(dataset=row, teacher=ANNOTATED[row["teacher"]]["title"])(wildcards)
+
+
+def segmentation_settings(wildcards):
+    settings = SETTINGS["segmentation"]
+    if wildcards.owner.startswith("local"):
+        settings = {"folds": settings["folds"], "point_code": SETTINGS["point_code"]}
+    return as_json(seed=RUNS[owner_run(wildcards.owner)][1], **settings)(wildcards)

@@ -1,9 +1,3 @@
-from shapecode.datasets.deformable.selection import select_sets
-
-MATCHING = SETTINGS["matching"]
-SETS, ABSENT_SETS = select_sets(
-    MATCHING, SEED, Path(SETTINGS["data"]).expanduser(), WORK / "creatures"
-)
 MATCHES = METRICS / "matching"
 
 
@@ -51,8 +45,8 @@ rule analyse:
 
 rule recognise:
     input:
-        features=expand(rules.analyse.output.features, set=SETS),
-        pairs=expand(rules.analyse.output.pairs, set=SETS),
+        features=lambda _: expand(rules.analyse.output.features, set=sets_at_hand()),
+        pairs=lambda _: expand(rules.analyse.output.pairs, set=sets_at_hand()),
     output:
         labels=MATCHES / "pair_labels.csv",
         predictions=MATCHES / "label_predictions.csv",

@@ -5,12 +5,15 @@ PER_SET = {
     "curves": rules.score.output.curves,
     "portraits": rules.portray.output.portraits,
 }
-PAIRED = [name for name, row in SETS.items() if row["shows"] != ["labels"]]
-TRAINING_SETS = [name for name, row in SETS.items() if row.get("trains")]
+MATCHING_SECTIONS = {
+    "DRC: recognition": ["feature_points", "signatures", "svm_grid", "labels", "label_accuracy"],
+    "DRC: matching": ["matching_error", "distortion", "partial_error", "error_curves", "matches"],
+    "DRC: noise": ["noise_error", "noise_triplets"],
+}
 
 
 def showing(*kinds):
-    return [name for name, row in SETS.items() if set(kinds) & set(row["shows"])]
+    return [name for name in sets_at_hand() if set(kinds) & set(SETS[name]["shows"])]
 
 
 def from_sets(sets, *files, **shared):
@@ -19,29 +22,25 @@ def from_sets(sets, *files, **shared):
     return own | shared if sets else None
 
 
-LABELS = rules.recognise.output.predictions
-GALLERY = [name for name in showing("labels") if name in PAIRED]
-COMPARED = showing("whole", "distortion", "partial")
-MATCHING_TABLES = {
-    "label_accuracy": from_sets(showing("labels"), predictions=LABELS),
-    "matching_error": from_sets(showing("whole"), "scores"),
-    "distortion": from_sets(showing("distortion"), "scores"),
-    "partial_error": from_sets(showing("partial"), "scores"),
-}
-MATCHING_FIGURES = {
-    "feature_points": from_sets(GALLERY, "portraits"),
-    "signatures": from_sets(GALLERY, "portraits", "features"),
-    "svm_grid": from_sets(TRAINING_SETS, grid=rules.recognise.output.grid),
-    "labels": from_sets(GALLERY, "portraits", predictions=LABELS),
-    "error_curves": from_sets(COMPARED, "curves"),
-    "matches": from_sets(COMPARED, "portraits"),
-    "noise_error": from_sets(showing("noise"), "scores"),
-    "noise_triplets": from_sets(showing("noise"), "portraits"),
-}
-TABLES |= {name: inputs for name, inputs in MATCHING_TABLES.items() if inputs}
-FIGURES |= {name: inputs for name, inputs in MATCHING_FIGURES.items() if inputs}
-SECTIONS |= {
-    "DRC: recognition": ["feature_points", "signatures", "svm_grid", "labels", "label_accuracy"],
-    "DRC: matching": ["matching_error", "distortion", "partial_error", "error_curves", "matches"],
-    "DRC: noise": ["noise_error", "noise_triplets"],
-}
+def matching_results(_tag):
+    labels = rules.recognise.output.predictions
+    gallery = [name for name in showing("labels") if SETS[name]["shows"] != ["labels"]]
+    compared = showing("whole", "distortion", "partial")
+    teaching = [name for name in sets_at_hand() if SETS[name].get("trains")]
+    tables = {
+        "label_accuracy": from_sets(showing("labels"), predictions=labels),
+        "matching_error": from_sets(showing("whole"), "scores"),
+        "distortion": from_sets(showing("distortion"), "scores"),
+        "partial_error": from_sets(showing("partial"), "scores"),
+    }
+    figures = {
+        "feature_points": from_sets(gallery, "portraits"),
+        "signatures": from_sets(gallery, "portraits", "features"),
+        "svm_grid": from_sets(teaching, grid=rules.recognise.output.grid),
+        "labels": from_sets(gallery, "portraits", predictions=labels),
+        "error_curves": from_sets(compared, "curves"),
+        "matches": from_sets(compared, "portraits"),
+        "noise_error": from_sets(showing("noise"), "scores"),
+        "noise_triplets": from_sets(showing("noise"), "portraits"),
+    }
+    return [{name: each[name] for name in each if each[name]} for each in (tables, figures)]

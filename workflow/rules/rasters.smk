@@ -1,10 +1,8 @@
-DATASET = DATASETS[SETTINGS["classes"]["dataset"]]
-GENERATED = DATASET.get("synthetic", False)
-DATA = WORK / "generated" if GENERATED else Path(SETTINGS["data"]).expanduser()
-NEEDS = [key for key in ("folder", "split_file", "names_file") if key in DATASET]
 RASTERS = {name: SETTINGS["rasters"][name] for name in NAMES}
 RASTERISERS = [f"representations.{name}" for name in NAMES]
 SHARDS = range(COMPUTE["shards"])
+# Not inputs: the last run's store is only a cache, and merging replaces it.
+STORE, KEYS = RESULTS / "rasters.zarr", WORK / "raster_keys.csv"
 
 
 rule generate:
@@ -24,7 +22,7 @@ rule generate:
 
 rule catalogue:
     input:
-        rules.generate.output.folder if GENERATED else [],
+        lambda _: rules.generate.output.folder if GENERATED else required(DATASET),
     output:
         catalogue=WORK / "catalogue.csv",
     log:
@@ -32,9 +30,9 @@ rule catalogue:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(data=str(DATA), dataset=DATASET, needs=NEEDS),
+        settings=as_json(dataset=DATASET, own=value_digest([list(map(str, one)) for one in OWN])),
         code=code("stages.catalogue", f"datasets.{DATASET['layout']}"),
-        files=fingerprint([DATA / DATASET[key] for key in NEEDS]),
+        files=own_fingerprint("meshes") if OWN else fingerprint(source_paths(DATASET)),
     shell:
         "python -m shapecode.stages.catalogue --catalogue {output.catalogue:q}"
         " --settings {params.settings:q} 2>&1 | tee {log:q}"
@@ -45,26 +43,29 @@ rule rasterise:
         catalogue=rules.catalogue.output.catalogue,
     output:
         part=temp(directory(WORK / "shards/{shard}-of-{shards}.zarr")),
-        rejected=temp(WORK / "shards/{shard}-of-{shards}.csv"),
+        outcomes=temp(WORK / "shards/{shard}-of-{shards}.csv"),
     log:
         LOGS / "rasterise/{shard}-of-{shards}.log",
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(rasters=RASTERS, up=DATASET["up"], front=DATASET["front"]),
+        earlier=[str(STORE), str(KEYS)],
+        settings=as_json(rasters=RASTERS),
         code=code("stages.rasterise", *RASTERISERS),
     shell:
         "python -m shapecode.stages.rasterise --catalogue {input.catalogue:q}"
         " --shard {wildcards.shard} --shards {wildcards.shards} --part {output.part:q}"
-        " --rejected {output.rejected:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
+        " --earlier {params.earlier:q} --outcomes {output.outcomes:q}"
+        " --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
 rule merge:
     input:
         parts=expand(rules.rasterise.output.part, shard=SHARDS, shards=len(SHARDS)),
-        rejections=expand(rules.rasterise.output.rejected, shard=SHARDS, shards=len(SHARDS)),
+        outcomes=expand(rules.rasterise.output.outcomes, shard=SHARDS, shards=len(SHARDS)),
     output:
-        rasters=directory(RESULTS / "rasters.zarr"),
+        rasters=directory(STORE),
+        file_keys=KEYS,
         rejected=METRICS / "rejected.csv",
     log:
         LOGS / "merge.log",
@@ -72,11 +73,11 @@ rule merge:
         ENVIRONMENT
     params:
         # The shards are deleted once merged, so this rule carries their settings and code too.
-        settings=as_json(rasters=RASTERS, up=DATASET["up"], front=DATASET["front"]),
+        settings=as_json(rasters=RASTERS),
         code=code("stages.merge", "stages.rasterise", *RASTERISERS),
     shell:
         "python -m shapecode.stages.merge --parts {input.parts:q}"
-        " --rejections {input.rejections:q} --rasters {output.rasters:q}"
+        " --outcomes {input.outcomes:q} --rasters {output.rasters:q} --keys {output.file_keys:q}"
         " --rejected {output.rejected:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
@@ -92,7 +93,7 @@ rule split:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, **SETTINGS["classes"]),
+        settings=as_json(seed=SEED, **CLASSES),
         code=code("stages.split"),
     shell:
         "python -m shapecode.stages.split --catalogue {input.catalogue:q}"

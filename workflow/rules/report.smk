@@ -1,52 +1,70 @@
-# A report gets passed on, so it leaves out the user's paths.
-SHOWN = {key: value for key, value in SETTINGS.items() if key not in ("data", "results", "compute")}
-ABSENT = ABSENT_ANNOTATED + ABSENT_SETS
+# These take seconds, so a cluster's queue would cost more than they do.
+localrules:
+    catalogue,
+    split,
+    describe,
+    export,
+    table,
+    seed_table,
+    figure,
+    report,
 
 
-onstart:
-    for sentence in ABSENT:
-        logger.warning(sentence)
+wildcard_constraints:
+    name="|".join(GROUP_OF),
 
 
 rule table:
     input:
-        unpack(lambda wildcards: TABLES[wildcards.name]),
+        unpack(table_inputs),
     output:
         multiext(f"{RESULTS}/tables/{{name}}", ".csv", ".md", ".tex"),
         card=WORK / "cards/{name}.table.json",
     log:
         LOGS / "tables/{name}.log",
-    wildcard_constraints:
-        name="|".join(TABLES),
     conda:
         ENVIRONMENT
     params:
-        inputs=lambda wildcards: flags(TABLES[wildcards.name]),
+        module=table_module,
+        inputs=lambda w: flags(table_inputs(w)),
+        stem=subpath(output[0], strip_suffix=".csv"),
+        code=lambda w: code(f"tables.{table_module(w)}")(w),
+    shell:
+        "python -m shapecode.tables.{params.module} {params.inputs:q} --stem {params.stem:q}"
+        " --card {output.card:q} 2>&1 | tee {log:q}"
+
+
+use rule table as seed_table with:
+    input:
+        unpack(lambda w: inputs_of("table", w.name, w.tag)),
+    output:
+        multiext(f"{WORK}/tables{{tag}}/{{name}}", ".csv", ".md", ".tex"),
+        card=WORK / "tables{tag}/{name}.json",
+    log:
+        LOGS / "tables/each-seed/{name}{tag}.log",
+    params:
+        module=lambda w: w.name,
+        inputs=lambda w: flags(inputs_of("table", w.name, w.tag)),
         stem=subpath(output[0], strip_suffix=".csv"),
         code=code("tables.{name}"),
-    shell:
-        "python -m shapecode.tables.{wildcards.name} {params.inputs:q} --stem {params.stem:q}"
-        " --card {output.card:q} 2>&1 | tee {log:q}"
 
 
 rule figure:
     input:
-        unpack(lambda wildcards: FIGURES[wildcards.name]),
+        unpack(lambda w: inputs_of("figure", w.name)),
     output:
         png=RESULTS / "figures/{name}.png",
         pdf=RESULTS / "figures/{name}.pdf",
         card=WORK / "cards/{name}.figure.json",
     log:
         LOGS / "figures/{name}.log",
-    wildcard_constraints:
-        name="|".join(FIGURES),
     conda:
         ENVIRONMENT
     params:
-        inputs=lambda wildcards: flags(FIGURES[wildcards.name]),
+        inputs=lambda w: flags(inputs_of("figure", w.name)),
         stem=subpath(output.png, strip_suffix=".png"),
-        settings=lambda wildcards: as_json(**SETTINGS["figures"][wildcards.name])(wildcards),
-        code=lambda wildcards: code("figures.{name}", *DRAWINGS.get(wildcards.name, []))(wildcards),
+        settings=lambda w: as_json(**SETTINGS["figures"][w.name])(w),
+        code=lambda w: code("figures.{name}", *DRAWINGS.get(w.name, []))(w),
     shell:
         "python -m shapecode.figures.{wildcards.name} {params.inputs:q} --stem {params.stem:q}"
         " --card {output.card:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
@@ -54,11 +72,9 @@ rule figure:
 
 rule report:
     input:
+        unpack(report_inputs),
         template=f"{workflow.basedir}/workflow/report/report.html.jinja",
-        cards=expand(rules.table.output.card, name=TABLES)
-        + expand(rules.figure.output.card, name=FIGURES),
-        pictures=expand(rules.figure.output.png, name=FIGURES),
-        provenance=PROVENANCE,
+        script=f"{workflow.basedir}/workflow/report/explorer.js",
     output:
         report=RESULTS / "report.html",
     log:
@@ -66,9 +82,11 @@ rule report:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(sections=list(SECTIONS.items()), shown=SHOWN, absent=ABSENT),
+        inputs=lambda w: flags(report_inputs(w)),
+        logs=str(LOGS),
+        settings=report_settings,
         code=code("stages.report"),
     shell:
-        "python -m shapecode.stages.report --template {input.template:q}"
-        " --cards {input.cards:q} --pictures {input.pictures:q} --provenance {input.provenance:q}"
-        " --report {output.report:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
+        "python -m shapecode.stages.report {params.inputs:q} --template {input.template:q}"
+        " --script {input.script:q} --logs {params.logs:q} --report {output.report:q}"
+        " --settings {params.settings:q} 2>&1 | tee {log:q}"

@@ -1,7 +1,8 @@
 rule retrieve:
     input:
         codes=rules.encode.output.codes,
-        classifier=rules.classify.output.classifier,
+        classifier=rules.classify.output.classifier if LABELLED else [],
+        rasters=rules.merge.output.rasters,
         catalogue=rules.catalogue.output.catalogue,
     output:
         lists=directory(RESULTS / "variants/{variant}/ranked_lists"),
@@ -15,12 +16,13 @@ rule retrieve:
     shell:
         "python -m shapecode.stages.retrieve --codes {input.codes:q}"
         " --classifier {input.classifier:q} --catalogue {input.catalogue:q}"
+        " --rasters {input.rasters:q}"
         " --lists {output.lists:q} --scores {output.scores:q} 2>&1 | tee {log:q}"
 
 
 rule query:
     input:
-        codes=of("joint", rules.encode.output.codes),
+        codes=of(LEAD, rules.encode.output.codes),
         rasters=rules.merge.output.rasters,
     output:
         examples=WORK / "queries.npz",

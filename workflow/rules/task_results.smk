@@ -1,37 +1,37 @@
-def compared(pattern, sets=None):
-    """A result's inputs: the joint and solo files, and what describes the sets they come from."""
-    files = {
-        variant: expand(pattern, variant=variant, shapes=sets or [""])
-        for variant in ("joint", "solo")
-    }
-    described = dict(abouts=expand(rules.annotate.output.about, shapes=sets)) if sets else {}
-    return files | described | dict(provenance=PROVENANCE)
-
-
-TASK_TABLES = {
-    "retrieval": compared(rules.retrieve.output.scores),
-    "cross_retrieval": compared(rules.retrieve.output.scores),
-    "transfer_classification": compared(rules.transfer.output.scores),
-}
-TASK_FIGURES = {"retrieval": dict(examples=rules.query.output.examples, provenance=PROVENANCE)}
-if PARTS in ANNOTATED:
-    TASK_TABLES["segmentation"] = compared(rules.segment.output.scores, [PARTS])
-    TASK_TABLES["transfer_segmentation"] = TASK_TABLES["segmentation"]
-    TASK_FIGURES["segmentation"] = compared(rules.segment.output.examples, [PARTS])
-if KEYPOINT_SETS:
-    CURVES = compared(rules.correspond.output.curves, KEYPOINT_SETS)
-    TASK_TABLES |= dict(correspondence=CURVES, transfer_correspondence=CURVES)
-    TASK_FIGURES |= {
-        "keypoint_curves": CURVES
-        | dict(published=f"{workflow.basedir}/config/published_bhcp_curves.csv"),
-        "keypoint_matches": compared(rules.correspond.output.examples, KEYPOINT_SETS),
-    }
-TABLES |= TASK_TABLES
-FIGURES |= TASK_FIGURES
-DRAWINGS["retrieval"] = DRAWINGS["translations"]
-SECTIONS |= {
+TASK_SECTIONS = {
     "Retrieval": ["retrieval", "cross_retrieval"],
     "Segmentation": ["segmentation"],
     "Correspondence": ["correspondence", "keypoint_curves", "keypoint_matches"],
     "Transfer": ["transfer_classification", "transfer_segmentation", "transfer_correspondence"],
 }
+PAPER_OWNERS = [name for name in ("joint", "solo") if name in VARIANTS]
+
+
+def task_results(tag):
+    if not arrived(DATASET):
+        return {}, {}
+    retrieved = dict(scores=of_runs(rules.retrieve.output.scores, COMPARED, tag))
+    tables = {"cross_retrieval": retrieved}
+    figures = {"retrieval": dict(examples=rules.query.output.examples)}
+    if LABELLED:
+        transferred = dict(scores=of_runs(rules.transfer.output.scores, COMPARED, tag))
+        tables |= {"retrieval": retrieved, "transfer_classification": transferred}
+    ready = annotated_at_hand()
+    if PARTS in ready:
+        tables["segmentation"] = of_heads([PARTS], tag, scores=rules.segment.output.scores)
+        figures["segmentation"] = of_heads([PARTS], tag, examples=rules.segment.output.examples)
+    if sets := [name for name in SETTINGS["correspondence"]["sets"] if name in ready]:
+        made = rules.correspond.output
+        tables["correspondence"] = of_heads(sets, tag, curves=made.curves)
+        published = dict(published=f"{workflow.basedir}/config/published_bhcp_curves.csv")
+        figures["keypoint_curves"] = tables["correspondence"] | published
+        figures["keypoint_matches"] = of_heads(sets, tag, examples=made.examples)
+    for task in {"segmentation", "correspondence"} & tables.keys() if PAPER_OWNERS else ():
+        tables[f"transfer_{task}"] = tables[task]
+    return captioned(tables), captioned(figures)
+
+
+def of_heads(sets, tag, **patterns):
+    owners = [owner + tag for owner in (*PAPER_OWNERS, "local")]
+    files = {key: expand(pattern, shapes=sets, owner=owners) for key, pattern in patterns.items()}
+    return files | dict(abouts=expand(rules.annotate.output.about, shapes=sets))

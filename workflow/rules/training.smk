@@ -16,14 +16,18 @@ rule train:
     threads: COMPUTE["training_threads"]
     resources:
         device=COMPUTE["device"],
+        precision=COMPUTE["precision"],
+        compile=COMPUTE["compile"],
         mem_mb=COMPUTE["memory_mb"],
     params:
         archive=str(RESULTS / "archive"),
-        settings=as_json(seed=SEED, model=SETTINGS["model"], training=SETTINGS["training"]),
+        variant=variant_of,
+        settings=training_settings,
         code=code("stages.train", *NETWORKS),
     shell:
         "python -m shapecode.stages.train --rasters {input.rasters:q} --split {input.split:q}"
-        " --variant {wildcards.variant} --device {resources.device} --archive {params.archive:q}"
+        " --variant {params.variant} --device {resources.device} --archive {params.archive:q}"
+        " --precision {resources.precision} --compile-step {resources.compile}"
         " --model {output.model:q} --history {output.history:q} --summary {output.summary:q}"
         " --settings {params.settings:q} 2>&1 | tee {log:q}"
 
@@ -60,7 +64,7 @@ rule describe:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(dataset=DATASET, representations=NAMES),
+        settings=as_json(dataset=DATASET, representations=NAMES, compared=COMPARED, lead=LEAD),
         code=code("stages.describe"),
     shell:
         "python -m shapecode.stages.describe --split {input.split:q}"

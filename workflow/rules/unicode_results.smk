@@ -1,52 +1,52 @@
 PROVENANCE = rules.describe.output.provenance
 PREDICTIONS = rules.classify.output.predictions
-SUMMARIES = expand(rules.train.output.summary, variant=VARIANTS)
-
-# What each module of shapecode.tables and shapecode.figures reads, by its parameters' names.
-TABLES = {
-    "classification": dict(
-        predictions=expand(PREDICTIONS, variant=VARIANTS), provenance=PROVENANCE
-    ),
-    "ensembles": dict(
-        joint=of("joint", PREDICTIONS),
-        ensembles=rules.ensemble.output.predictions,
-        provenance=PROVENANCE,
-    ),
-    "reconstruction": dict(
-        joint=of("joint", rules.reconstruct.output.quality),
-        solo=of("solo", rules.reconstruct.output.quality),
-        provenance=PROVENANCE,
-    ),
-    "training": dict(summaries=SUMMARIES, provenance=PROVENANCE),
-    "data": dict(
-        catalogue=rules.catalogue.output.catalogue,
-        split=rules.split.output.split,
-        rejected=rules.merge.output.rejected,
-    ),
-    "bad_files": dict(rejected=rules.merge.output.rejected),
-}
-FIGURES = {
-    "tsne": dict(
-        joint=of("joint", rules.tsne.output.layout),
-        solo=of("solo", rules.tsne.output.layout),
-        provenance=PROVENANCE,
-    ),
-    "translations": dict(examples=rules.decode.output.examples, provenance=PROVENANCE),
-    "interpolation": dict(examples=rules.decode.output.examples, provenance=PROVENANCE),
-    "training_curves": dict(
-        histories=expand(rules.train.output.history, variant=VARIANTS),
-        summaries=SUMMARIES,
-        provenance=PROVENANCE,
-    ),
-    "confusion": dict(predictions=of("joint", PREDICTIONS), provenance=PROVENANCE),
-}
-SECTIONS = {
+UNICODE_SECTIONS = {
     "Classification": ["classification", "ensembles", "confusion"],
     "The code": ["tsne", "translations", "interpolation", "reconstruction"],
     "Training": ["training_curves", "training"],
     "Data": ["data", "bad_files"],
 }
-# Drawing modules are loaded by name, which a digest of imports cannot see.
-DRAWINGS = dict.fromkeys(
-    ["translations", "interpolation"], [f"figures.drawing.{name}" for name in NAMES]
-)
+
+
+def of_runs(pattern, variants, tag):
+    return expand(pattern, variant=[variant + tag for variant in variants])
+
+
+def unicode_results(tag):
+    """What each module of shapecode.tables and shapecode.figures reads, by its parameters' names."""
+    if not arrived(DATASET):
+        return {}, {}
+    summaries = of_runs(rules.train.output.summary, VARIANTS, tag)
+    tables = {
+        "reconstruction": dict(qualities=of_runs(rules.reconstruct.output.quality, COMPARED, tag)),
+        "training": dict(summaries=summaries),
+    }
+    figures = {
+        "tsne": dict(layouts=of_runs(rules.tsne.output.layout, COMPARED, tag)),
+        "translations": dict(examples=rules.decode.output.examples),
+        "interpolation": dict(examples=rules.decode.output.examples),
+        "training_curves": dict(
+            histories=of_runs(rules.train.output.history, VARIANTS, tag), summaries=summaries
+        ),
+    }
+    if LABELLED:
+        tables["classification"] = dict(predictions=of_runs(PREDICTIONS, VARIANTS, tag))
+        figures["confusion"] = dict(predictions=of(LEAD, PREDICTIONS))
+    if LABELLED and {"joint", "solo"} <= set(VARIANTS):
+        tables["ensembles"] = dict(
+            joint=of(f"joint{tag}", PREDICTIONS),
+            ensembles=expand(rules.ensemble.output.predictions, tag=tag),
+        )
+    counts = {
+        "data": dict(
+            catalogue=rules.catalogue.output.catalogue,
+            split=rules.split.output.split,
+            rejected=rules.merge.output.rejected,
+        ),
+        "bad_files": dict(rejected=rules.merge.output.rejected),
+    }
+    return captioned(tables) | counts, captioned(figures)
+
+
+def captioned(results):
+    return {name: inputs | dict(provenance=PROVENANCE) for name, inputs in results.items()}

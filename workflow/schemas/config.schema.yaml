@@ -20,11 +20,33 @@ properties:
     type: [string, "null"]
     pattern: "^[^{}]+$"
     description: a path without braces, which Snakemake takes for wildcards
-  seed: { type: integer, minimum: 0, maximum: 4294967295 }
+  seed: &seed { type: integer, minimum: 0, maximum: 4294967295 }
+  seeds: { type: array, items: *seed, uniqueItems: true }
+  downloads:
+    <<: *section
+    properties:
+      enabled: { type: boolean }
+      folder: { type: string, minLength: 1 }
+      mirror: &address
+        type: [string, "null"]
+        pattern: "^(?![A-Za-z0-9]+://[^/]*@)[^?]+$"
+        description: an address with no password or query, which logs would show; use ~/.netrc
+      addresses: { type: object, additionalProperties: *address }
+      checksums:
+        type: object
+        additionalProperties:
+          type: [string, "null"]
+          pattern: "^(md5|sha1|sha256):[0-9A-Fa-f]+$"
+          description: "md5:, sha1: or sha256:, and then hexadecimal digits"
+      retries: { type: integer, minimum: 0, maximum: 10 }
+      timeout: *positive
   classes:
     <<: *section
     properties:
       dataset: { type: string }
+      up: { enum: [auto, x, "y", z, -x, -y, -z, null] }
+      front: { enum: [x, "y", z, -x, -y, -z, null] }
+      test_share: { type: number, exclusiveMinimum: 0, maximum: 0.5 }
       validation_share: { type: number, exclusiveMinimum: 0, maximum: 0.5 }
       max_bad_share: *share
   generated:
@@ -59,9 +81,7 @@ properties:
   variants:
     type: array
     uniqueItems: true
-    items: { enum: [joint, solo, no_embedding, no_translation, no_classification] }
-    # The figures compare these two.
-    allOf: [{ contains: { const: joint } }, { contains: { const: solo } }]
+    items: { enum: [joint, solo, no_embedding, no_translation, no_classification, refined] }
   training:
     <<: *section
     properties:
@@ -70,6 +90,21 @@ properties:
       learning_rate: *positive
       averaging: *share
       reconstruction_scale: *positive
+  refined:
+    <<: *section
+    properties:
+      epochs: *count
+      batch_size: *batch
+      learning_rate: *positive
+      reconstruction_scale: *positive
+      min_epoch_steps: *count
+      schedule: { enum: [constant, cosine] }
+      weight_decay: { type: number, minimum: 0 }
+      stretch: *share
+      contrast: { type: number, minimum: 0 }
+      label_smoothing: *share
+      class_balance: { type: number, minimum: 0, maximum: 1 }
+      decode_once: { type: boolean }
   classifier:
     <<: *section
     properties:
@@ -80,6 +115,17 @@ properties:
       batch_size: *batch
       learning_rate: *positive
       averaging: *share
+  orientation:
+    <<: *section
+    properties: { steps: *count, batch_size: *batch, learning_rate: *positive }
+  point_code:
+    <<: *section
+    properties:
+      max_shapes: *count
+      hidden: *count
+      steps: *count
+      batch_size: *count
+      learning_rate: *positive
   tsne:
     <<: *section
     properties:
@@ -93,7 +139,7 @@ properties:
   segmentation:
     <<: *section
     properties:
-      set: { enum: [generated, psb, shapenetpart, none] }
+      set: { enum: [generated, psb, shapenetpart, own_parts, none] }
       folds: { type: integer, minimum: 2 }
       points_per_part: { type: integer, minimum: 1, maximum: 16384 }
       hidden: *count
@@ -103,7 +149,10 @@ properties:
   correspondence:
     <<: *section
     properties:
-      sets: { type: array, items: { enum: [generated, keypointnet, bhcp] }, uniqueItems: true }
+      sets:
+        type: array
+        items: { enum: [generated, keypointnet, bhcp, own_keypoints] }
+        uniqueItems: true
       max_shapes: { type: integer, minimum: 2 }
       partners: *count
       repeats: *count
@@ -184,6 +233,8 @@ properties:
     <<: *section
     properties:
       device: { enum: [auto, cpu, cuda] }
+      precision: { enum: [auto, float32, bfloat16] }
+      compile: { enum: [auto, always, never] }
       shards: { type: integer, minimum: 1, maximum: 4096 }
       training_threads: *count
       memory_mb: *count

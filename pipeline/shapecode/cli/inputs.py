@@ -1,27 +1,38 @@
 """The files that a command was given. A bad one is reported, and the rest are still done."""
 
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from shapecode.geometry.readers import find_meshes
 from shapecode.support.errors import BadFileError
+from shapecode.support.progress import Progress
+
+Result = TypeVar("Result")
 
 
 class Inputs:
-    def __init__(self, paths: list[Path]) -> None:
+    def __init__(self, paths: list[Path], find: Callable[[Path], list[Path]] = find_meshes) -> None:
         self.exit_status = 0
         self.files: list[Path] = []
         for path in paths:
-            found = find_meshes(path) if path.is_dir() else [path]
+            found = find(path) if path.is_dir() else [path]
             if not found:
-                self.refuse(BadFileError(path, "no mesh files in this folder"))
+                self.refuse(BadFileError(path, "no shapes in this folder"))
             self.files += found
+
+    def each(self, task: str, work: Callable[[Path], Result]) -> Iterator[tuple[Path, Result]]:
+        """A file that is named twice is done once."""
+        files = dict.fromkeys(self.files)
+        progress = Progress(task, len(files), "shapes", quiet_if_quick=True)
+        for path in files:
+            try:
+                yield path, work(path)
+            except BadFileError as error:
+                self.refuse(error)
+            progress.advance()
 
     def refuse(self, error: BadFileError) -> None:
         print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
         self.exit_status = 1
-
-
-def as_text(path: Path) -> str:
-    """A name that can be printed and stored even if its bytes are not UTF-8."""
-    return bytes(path).decode(errors="backslashreplace")

@@ -1,9 +1,10 @@
 import json
 from pathlib import Path
 
-from shapecode.cli.inputs import Inputs, as_text
+from shapecode.cli.inputs import Inputs
 from shapecode.geometry.readers import read_mesh
 from shapecode.support.errors import BadFileError
+from shapecode.support.files import as_text
 
 
 def run(paths: list[Path], as_json: bool) -> int:

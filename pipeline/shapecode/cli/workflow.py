@@ -1,14 +1,21 @@
 import os
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 from shapecode.support.bundle import ROOT
 
-DRAWING_RULES = ["all", "table", "figure", "report"]
+DRAWING_RULES = ["all", "table", "seed_table", "figure", "report"]
 
 
 def run(arguments: list[str], redraw: bool) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     allowed = ["--allowed-rules", *DRAWING_RULES] if redraw else []
     command = [sys.executable, "-m", "snakemake", *allowed, "--snakefile", str(ROOT / "Snakefile")]
-    os.execv(sys.executable, command + arguments)
+    os.execv(sys.executable, command + list(map(_bundled_profile, arguments)))
+
+
+def _bundled_profile(word: str) -> str:
+    """Let `--profile workflow/profiles/NAME` work from any folder, as it does in a checkout."""
+    bundled = word.startswith("workflow/profiles/") and not Path(word).exists()
+    return str(ROOT / word) if bundled else word

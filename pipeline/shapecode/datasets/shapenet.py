@@ -1,10 +1,10 @@
 """ShapeNetCore v2 under SHREC'17's split."""
 
 import csv
-import json
 from pathlib import Path
 
 from shapecode.datasets import Entry
+from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Settings
 
@@ -13,7 +13,7 @@ SPLITS = {"train": "train", "val": "validation", "test": "test"}
 
 def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
     """The split names some models that v2 lacks. Captions give the count that is present."""
-    names = _class_names(data / dataset["names_file"])
+    names = bundled_yaml("config/shapenet_classes.yaml")
     table = data / dataset["split_file"]
     entries = []
     with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
@@ -33,11 +33,3 @@ def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
     if not entries:
         raise BadFileError(data / dataset["folder"], f"holds none of the models in {table}")
     return entries
-
-
-def _class_names(path: Path) -> dict[str, str]:
-    try:
-        synsets = json.loads(path.read_bytes())
-        return {synset["synsetId"]: synset["name"].split(",")[0] for synset in synsets}
-    except (ValueError, KeyError, TypeError) as error:
-        raise BadFileError(path, f"not ShapeNet's taxonomy ({error})") from None

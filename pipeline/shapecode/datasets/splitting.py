@@ -1,5 +1,7 @@
 """Training, validation and test splits that share no shape."""
 
+import sys
+
 import pandas as pd
 
 from shapecode.support.digest import value_digest
@@ -14,16 +16,40 @@ def separate_splits(shapes: pd.DataFrame, validation_share: float, seed: int) ->
     """
     shapes = _without_copies(shapes, of="test")
     if not (shapes.split == "validation").any():
-        carved: set[str] = set()
-        for _, group in shapes[shapes.split == "train"].groupby("label"):
-            # Ordered by a hash, so adding a shape moves few others.
-            contents = sorted(set(group.content), key=lambda key: value_digest([seed, key]))
-            count = min(max(round(validation_share * len(contents)), 1), len(contents) - 1)
-            carved.update(contents[:count])
-        shapes = shapes.assign(split=shapes.split.mask(shapes.content.isin(carved), "validation"))
+        shapes = _carved(shapes, "validation", validation_share, seed, spare=1)
     shapes = _without_copies(shapes, of="validation")
     _check(shapes)
     return shapes
+
+
+def with_test_split(shapes: pd.DataFrame, share: float, seed: int) -> pd.DataFrame:
+    """For a user's shapes: carve a test split if there is none, and let every class train."""
+    if not (shapes.split == "test").any():
+        shapes = _carved(shapes, "test", share, seed, spare=2)
+    while True:
+        held = shapes.content.isin(shapes.content[shapes.split != "train"])
+        if not (untrained := set(shapes.label) - set(shapes.label[~held]) - {""}):
+            return shapes
+        label = min(untrained)
+        print(f"split: {label!r} had nothing to train on, so it is not tested", file=sys.stderr)
+        moved = shapes.content.isin(shapes.content[shapes.label == label])
+        shapes = shapes.assign(split=shapes.split.mask(moved, "train"))
+
+
+def _carved(shapes: pd.DataFrame, split: str, share: float, seed: int, spare: int) -> pd.DataFrame:
+    """Move a share of each class's training shapes, leaving it at least `spare`."""
+    carved: set[str] = set()
+    training = shapes[shapes.split == "train"]
+    groups = [set(group.content) for _, group in training.groupby("label")]
+    # A tiny class must not lose its shapes because another class holds copies of them.
+    needed = {key for contents in groups if len(contents) <= spare for key in contents}
+    for contents in groups:
+        # Ordered by a hash, so adding a shape moves few others.
+        ordered = sorted(contents - needed, key=lambda key: value_digest([seed, key]))
+        least = 1 if len(groups) > 1 else 2
+        count = min(max(round(share * len(contents)), least), len(contents) - spare)
+        carved.update(ordered[: max(count, 0)])
+    return shapes.assign(split=shapes.split.mask(shapes.content.isin(carved), split))
 
 
 def _without_copies(shapes: pd.DataFrame, of: str) -> pd.DataFrame:
@@ -35,9 +61,8 @@ def _check(shapes: pd.DataFrame) -> None:
     for split in ("train", "validation", "test"):
         if (count := (shapes.split == split).sum()) < 2:
             raise ShapecodeError(
-                f"the {split} split has {count} usable shapes; it needs at least 2"
+                f"the {split} split has {count} usable shapes; it needs at least 2. "
+                "Add shapes: a class is tested once it has three that differ."
             )
-    if untrained := sorted(set(shapes.label) - set(shapes.label[shapes.split == "train"])):
+    if untrained := sorted(set(shapes.label) - set(shapes.label[shapes.split == "train"]) - {""}):
         raise ShapecodeError(f"these classes have no training shapes: {', '.join(untrained)}")
-    if shapes.label.nunique() < 2:
-        raise ShapecodeError("the data set has one class; it needs at least 2")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shapecode.figures.saving import new_figure, save_figure
-from shapecode.storage.provenance import Provenance
+from shapecode.storage.provenance import VARIANT_TITLES, Provenance
 from shapecode.storage.records import read_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
@@ -37,7 +37,7 @@ def run(predictions: Path, provenance: Path, stem: Path, card: Path, settings: S
     save_figure(
         figure,
         "Confusion of the shared classifier",
-        "Counts of shapes, from Shape Unicode's joint code.",
+        f"Counts of shapes. Code: {VARIANT_TITLES[facts.lead]}.",
         facts.note("test"),
         stem,
         card,

@@ -4,17 +4,19 @@ from pathlib import Path
 
 from shapecode.figures.saving import new_figure, save_figure
 from shapecode.storage.provenance import Provenance
-from shapecode.storage.records import read_json, read_rows
+from shapecode.storage.records import read_all, read_rows
 from shapecode.storage.task_methods import correspondence_methods
 from shapecode.storage.task_notes import task_note
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 
+ACROSS = 4
 STYLES = {
     "joint: points": "C3-",
     "joint: voxels": "C1-",
     "solo: points": "C0--",
     "solo: voxels": "C9--",
+    "point code": "C2-",
     "nearest in space": "k:",
 }
 PUBLISHED = {
@@ -24,8 +26,7 @@ PUBLISHED = {
 
 
 def run(
-    joint: list[Path],
-    solo: list[Path],
+    curves: list[Path],
     published: Path,
     abouts: list[Path],
     provenance: Path,
@@ -33,24 +34,15 @@ def run(
     card: Path,
     settings: Settings,
 ) -> None:
-    methods = correspondence_methods(Provenance.read(provenance).representations)
-    panels = [
-        (about["title"], row, {"joint": ours, "solo": alone})
-        for about, ours, alone in zip(
-            map(read_json, abouts), map(read_rows, joint), map(read_rows, solo), strict=True
-        )
-        for row in ours.drop_duplicates("label").itertuples()
-    ]
-    figure, theirs = new_figure(max(3.3 * len(panels), 6), 3.6), read_rows(published)
-    for axes, (data, row, curves) in zip(
-        figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
-    ):
-        for title, (variant, *key) in methods.items():
-            curve = (
-                curves[variant]
-                .groupby(["label", "trained_on", "tested_on"])
-                .get_group((row.label, *key))
-            )
+    every, theirs = read_all(curves), read_rows(published)
+    methods = correspondence_methods(Provenance.read(provenance).representations, set(every.owner))
+    panels = every.groupby(["data", "label"], sort=False)
+    across, down = min(len(panels), ACROSS), -(-len(panels) // ACROSS)
+    figure = new_figure(max(3.3 * across, 6), 3.6 * down)
+    for index, ((data, _), rows) in enumerate(panels):
+        axes, row = figure.add_subplot(down, across, index + 1), rows.iloc[0]
+        for title, key in methods.items():
+            curve = rows.groupby(["owner", "trained_on", "tested_on"]).get_group(key)
             axes.plot(curve.error, 100 * curve.share, STYLES[title], label=title)
         for method, (title, grey) in PUBLISHED.items() if data == "BHCP" else []:
             curve = theirs[

@@ -10,6 +10,7 @@ from shapecode.figures.drawing.points import draw
 from shapecode.figures.drawing.shading import pixels_of
 from shapecode.figures.saving import new_figure, save_figure, show_picture
 from shapecode.storage.provenance import Provenance
+from shapecode.storage.task_examples import categories_of, read_examples
 from shapecode.storage.task_methods import correspondence_methods
 from shapecode.storage.task_notes import task_note
 from shapecode.support.command import run_as_command
@@ -17,30 +18,24 @@ from shapecode.support.types import Settings
 
 
 def run(
-    joint: list[Path],
-    solo: list[Path],
+    examples: list[Path],
     abouts: list[Path],
     provenance: Path,
     stem: Path,
     card: Path,
     settings: Settings,
 ) -> None:
-    methods = correspondence_methods(Provenance.read(provenance).representations)
-    rows = [
-        (category, {"joint": ours, "solo": alone})
-        for ours, alone in zip(map(np.load, joint), map(np.load, solo), strict=True)
-        for category in sorted({key.split("/")[0] for key in ours})
-    ]
+    sets = list(read_examples(examples).values())
+    owners = {key.split("/")[0] for key in sets[0]}
+    methods = correspondence_methods(Provenance.read(provenance).representations, owners)
+    rows = [(category, arrays) for arrays in sets for category in categories_of(arrays)]
     figure = new_figure(1.9 * (len(methods) + 2), 1.8 * len(rows) + 0.3)
     grid = figure.subplots(len(rows), len(methods) + 2, squeeze=False)
     for panels, (category, arrays) in zip(grid, rows, strict=True):
-        clouds, keypoints = (
-            arrays["joint"][f"{category}/{key}"] for key in ("points", "keypoints")
-        )
+        clouds, keypoints = (arrays[f"{key}/{category}"] for key in ("points", "keypoints"))
         source, target = (draw(cloud, np.tile(GREY, (len(cloud), 1))) for cloud in clouds)
         shown = {"source": keypoints[0], "target: truth": keypoints[1]} | {
-            title: arrays[variant]["/".join([category, *key])]
-            for title, (variant, *key) in methods.items()
+            title: arrays["/".join([*key, category])] for title, key in methods.items()
         }
         colours = colormaps["turbo"](np.linspace(0, 1, keypoints.shape[1]))
         for axes, (title, points) in zip(panels, shown.items(), strict=True):

@@ -6,13 +6,13 @@ import numpy as np
 
 from shapecode.figures.drawing import draw
 from shapecode.figures.saving import new_figure, save_figure, show_picture
-from shapecode.storage.provenance import Provenance
+from shapecode.storage.provenance import VARIANT_TITLES, Provenance
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 
 
 def run(examples: Path, provenance: Path, stem: Path, card: Path, settings: Settings) -> None:
-    arrays = np.load(examples)
+    arrays, facts = np.load(examples), Provenance.read(provenance)
     down, across = int(arrays["count"]), len(arrays["0 labels"])
     figure = new_figure(1.35 * across, 1.5 * down)
     for row, (first, *panels) in enumerate(figure.subplots(down, across, squeeze=False)):
@@ -28,9 +28,9 @@ def run(examples: Path, provenance: Path, stem: Path, card: Path, settings: Sett
     save_figure(
         figure,
         "Queries and their results",
-        "Random test shapes, and the nearest joint codes from another representation, best first. "
-        "A result of another class is named in red.",
-        Provenance.read(provenance).note("test"),
+        "Random test shapes, and the nearest codes from another representation, best first. "
+        f"A result of another class is named in red. Code: {VARIANT_TITLES[facts.lead]}.",
+        facts.note("test"),
         stem,
         card,
         settings["dpi"],

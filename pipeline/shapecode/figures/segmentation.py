@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import numpy as np
 from matplotlib import colormaps
 
 from shapecode.figures.drawing.points import draw
 from shapecode.figures.saving import new_figure, save_figure, show_picture
 from shapecode.storage.provenance import Provenance
+from shapecode.storage.task_examples import categories_of, read_examples
 from shapecode.storage.task_methods import segmentation_methods
 from shapecode.storage.task_notes import task_note
 from shapecode.support.command import run_as_command
@@ -15,25 +15,26 @@ from shapecode.support.types import Settings
 
 
 def run(
-    joint: Path,
-    solo: Path,
+    examples: list[Path],
     abouts: list[Path],
     provenance: Path,
     stem: Path,
     card: Path,
     settings: Settings,
 ) -> None:
-    arrays = {"joint": np.load(joint), "solo": np.load(solo)}
-    methods = segmentation_methods(Provenance.read(provenance).representations)
-    del methods["commonest label"]
-    categories = sorted({key.split("/")[0] for key in arrays["joint"]})
+    (arrays,) = read_examples(examples).values()
+    owners, categories = {key.split("/")[0] for key in arrays}, categories_of(arrays)
+    names = Provenance.read(provenance).representations
+    methods = segmentation_methods(names, owners)
+    # Point codes hardly depend on where the shape's code came from.
+    for title in ("commonest label", *(f"point code: {name}" for name in names[1:])):
+        del methods[title]
     figure = new_figure(1.4 * (len(methods) + 1), 1.45 * len(categories) + 0.3)
     grid = figure.subplots(len(categories), len(methods) + 1, squeeze=False)
     for panels, category in zip(grid, categories, strict=True):
-        points, truth = (arrays["joint"][f"{category}/{key}"] for key in ("points", "truth"))
+        points, truth = (arrays[f"{key}/{category}"] for key in ("points", "truth"))
         labelled = {"truth": truth} | {
-            title: arrays[variant]["/".join([category, *key])]
-            for title, (variant, *key) in methods.items()
+            title: arrays["/".join([*key, category])] for title, key in methods.items()
         }
         for axes, (title, labels) in zip(panels, labelled.items(), strict=True):
             picture = draw(points, colormaps["tab10"](labels % 10)[:, :3])

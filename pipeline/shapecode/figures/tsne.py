@@ -13,11 +13,10 @@ from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 
 MARKERS = "os^Dv*"
+NO_LABEL: Settings = {"color": "0.5"}
 
 
-def run(
-    joint: Path, solo: Path, provenance: Path, stem: Path, card: Path, settings: Settings
-) -> None:
+def run(layouts: list[Path], provenance: Path, stem: Path, card: Path, settings: Settings) -> None:
     facts = Provenance.read(provenance)
     names = facts.representations
     styles: dict[str, Settings] = {
@@ -27,21 +26,26 @@ def run(
         }
         for index, label in enumerate(facts.classes)
     }
-    figure = new_figure(3.2 * len(names) + 1.3, 6.4)
-    grid = figure.subplots(2, len(names), sharex="row", sharey="row")
-    for panels, (variant, path) in zip(grid, {"joint": joint, "solo": solo}.items(), strict=True):
+    figure = new_figure(3.2 * len(names) + 1.3, 3.2 * len(layouts))
+    grid = figure.subplots(len(layouts), len(names), sharex="row", sharey="row", squeeze=False)
+    for panels, (variant, path) in zip(grid, facts.by_variant(layouts).items(), strict=True):
         layout = read_rows(path)
         panels[0].set_ylabel(VARIANT_TITLES[variant], size=11)
         for axes, name in zip(panels, names, strict=True):
             for label, dots in layout[layout.source == name].groupby("label"):
                 axes.scatter(
-                    dots.x, dots.y, s=settings["marker_size"], linewidths=0, **styles[label]
+                    dots.x,
+                    dots.y,
+                    s=settings["marker_size"],
+                    linewidths=0,
+                    **styles.get(label, NO_LABEL),
                 )
-            axes.set(xticks=[], yticks=[], title=f"from {name}" if variant == "joint" else "")
+            axes.set(xticks=[], yticks=[], title=f"from {name}" if path == layouts[0] else "")
             axes.spines[:].set(visible=True, color="0.8")
     handles = [Line2D([], [], linestyle="", **style) for style in styles.values()]
     columns = int(np.ceil(len(handles) / 28))
-    figure.legend(handles, facts.classes, loc="outside right center", ncols=columns)
+    if handles:
+        figure.legend(handles, facts.classes, loc="outside right center", ncols=columns)
     save_figure(
         figure,
         "t-SNE of the test codes (the paper's Figure 2)",

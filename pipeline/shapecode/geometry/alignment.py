@@ -1,15 +1,15 @@
 """Turn shapes of one category the same way, from their geometry alone."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
+from shapecode.geometry.frame import QUARTER_TURNS
 from shapecode.geometry.neighbours import chamfer_table
 from shapecode.support.types import Array
 
-QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 COMPARED_POINTS = 256
 PEERS = 20
 ROUNDS = 3
+AGREEING = 3
 # A file's own axes are often right, and principal axes never exactly so.
 PRINCIPAL_HANDICAP = 1.1
 
@@ -34,6 +34,19 @@ def align_category(clouds: Array, templates: Array) -> Array:
             to_peers = np.quantile(chamfer_table(poses, others[likest]), 0.3, axis=1)
             choices[index] = (handicap * (to_peers + to_templates[index] / 2)).argmin()
     return options[np.arange(len(clouds)), choices]
+
+
+def likest_pose(
+    cloud: Array, templates: Array, allowed: Array | None = None
+) -> tuple[Array, float]:
+    """The rotation, of those allowed, that makes a cloud most like a template, and the misfit."""
+    (cloud,), templates = _standardised(cloud[None]), _standardised(templates)
+    options = _options(cloud) if allowed is None else allowed
+    misfits = chamfer_table(cloud[:COMPARED_POINTS] @ options.swapaxes(1, 2), templates)
+    # Several templates must agree, as one of them may itself stand wrongly.
+    misfits = np.sort(misfits, axis=1)[:, :AGREEING].mean(axis=1)
+    misfits[len(QUARTER_TURNS) :] *= PRINCIPAL_HANDICAP
+    return options[misfits.argmin()], float(misfits.min())
 
 
 def _standardised(clouds: Array) -> Array:

@@ -17,6 +17,12 @@ AXES = {
 USUAL_FRONT = {"x": "z", "-x": "z", "y": "z", "-y": "z", "z": "-y", "-z": "y"}
 
 
+def axes_of(rotation: Array) -> tuple[str, str]:
+    """The up and front of a source that `rotation` stands upright, to the nearest axis."""
+    up, front = (max(AXES, key=lambda name: AXES[name] @ row) for row in rotation[1:])
+    return up, front
+
+
 def upright_rotation(up: str, front: str | None = None) -> Array:
     """The rotation (3, 3), never a mirror, that takes a source's up to +Y and its front to +Z."""
     front = front or USUAL_FRONT[up]
@@ -25,7 +31,20 @@ def upright_rotation(up: str, front: str | None = None) -> Array:
     return np.stack([np.cross(AXES[up], AXES[front]), AXES[up], AXES[front]])
 
 
+# All 24, starting with no turn.
+QUARTER_TURNS = np.stack(
+    [
+        upright_rotation(up, front)
+        for up in ("y", "-y", "z", "-z", "x", "-x")
+        for front in ("z", "-z", "x", "-x", "y", "-y")
+        if up[-1] != front[-1]
+    ]
+)
+
+
 def to_frame(mesh: Mesh, rotation: Array) -> Mesh:
     low, high = mesh.bounds
     centred = (mesh.vertices - (low + high) / 2) / (high - low).max()
-    return replace(mesh, vertices=centred @ rotation.T)
+    turned = replace(mesh, vertices=centred @ rotation.T)
+    # Only a quarter turn takes a box to a box.
+    return turned if np.abs(rotation).sum() == 3 else to_frame(turned, np.eye(3))

@@ -15,7 +15,7 @@ class Mesh:
 
     @property
     def triangles(self) -> Array:
-        return self.vertices[self.faces]
+        return self.vertices.take(self.faces, axis=0)
 
     @property
     def area(self) -> float:
@@ -26,7 +26,8 @@ class Mesh:
         """The box (2, 3) of the surface. Vertices that no face uses do not count."""
         used = np.zeros(len(self.vertices), bool)
         used[self.faces] = True
-        return np.stack([self.vertices[used].min(axis=0), self.vertices[used].max(axis=0)])
+        columns = np.ascontiguousarray(self.vertices.compress(used, axis=0).T)
+        return np.stack([columns.min(axis=1), columns.max(axis=1)])
 
 
 def area_vectors(triangles: Array) -> Array:

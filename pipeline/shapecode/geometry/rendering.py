@@ -5,6 +5,8 @@ import numpy as np
 
 from shapecode.support.types import Array
 
+SLACK = 1e-9  # leaves no cracks along shared edges
+
 
 def camera_axes(azimuth: float, elevation: float) -> Array:
     """Rows right, up and towards the camera. Azimuth 0 is on +Z and 90 on +X, in degrees."""
@@ -19,10 +21,9 @@ def visible_faces(
 ) -> tuple[Array, Array]:
     """For each pixel, top row first: the nearest triangle or -1, and how near it is."""
     scale = size / (2 * half_width)
-    screen = triangles.reshape(-1, 3) @ (camera.T * [scale, -scale, 1])
-    screen[:, :2] += (size - 1) / 2
     faces, nearness = np.full((size, size), -1, np.int32), np.full((size, size), -np.inf)
-    _draw(screen.reshape(-1, 3, 3), faces, nearness)
+    to_screen = camera * np.array([[scale], [-scale], [1]])
+    _draw(np.ascontiguousarray(triangles, float), to_screen, faces, nearness)
     return faces, nearness
 
 
@@ -33,21 +34,81 @@ def shrink(image: Array, factor: int) -> Array:
 
 
 @numba.njit(cache=True)
-def _draw(screen: Array, faces: Array, nearness: Array) -> None:
+def headlit(triangles: Array, faces: Array, towards: Array, ambient: float, factor: int) -> Array:
+    """Shade visible faces by a light at the camera, on both sides alike, and shrink the image."""
+    side = len(faces) // factor
+    image, shades = np.empty((side, side)), np.full(len(triangles) + 1, -1.0)
+    shades[-1] = 0  # the background
+    for row in range(len(image)):
+        for column in range(len(image)):
+            total = 0.0
+            for y in range(factor * row, factor * (row + 1)):
+                for x in range(factor * column, factor * (column + 1)):
+                    face = faces[y, x]
+                    if shades[face] < 0:
+                        shades[face] = ambient + (1 - ambient) * _facing(triangles, face, towards)
+                    total += shades[face]
+            image[row, column] = total / factor**2
+    return image
+
+
+@numba.njit(cache=True, forceinline=True)
+def _facing(t: Array, f: int, towards: Array) -> float:
+    ux, uy, uz = t[f, 1, 0] - t[f, 0, 0], t[f, 1, 1] - t[f, 0, 1], t[f, 1, 2] - t[f, 0, 2]
+    vx, vy, vz = t[f, 2, 0] - t[f, 0, 0], t[f, 2, 1] - t[f, 0, 1], t[f, 2, 2] - t[f, 0, 2]
+    x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+    return abs(x * towards[0] + y * towards[1] + z * towards[2]) / np.sqrt(x * x + y * y + z * z)
+
+
+@numba.njit(cache=True, forceinline=True)
+def _along(t: Array, face: int, axes: Array, axis: int, offset: float) -> tuple[float, ...]:
+    x, y, z = axes[axis, 0], axes[axis, 1], axes[axis, 2]
+    return (
+        t[face, 0, 0] * x + t[face, 0, 1] * y + t[face, 0, 2] * z + offset,
+        t[face, 1, 0] * x + t[face, 1, 1] * y + t[face, 1, 2] * z + offset,
+        t[face, 2, 0] * x + t[face, 2, 1] * y + t[face, 2, 2] * z + offset,
+    )
+
+
+@numba.njit(cache=True, forceinline=True)
+def _span(start: float, slope: float, inverse: float, low: float, high: float) -> tuple[float, ...]:
+    """Narrow [low, high] to where start + slope · x is not negative."""
+    if slope == 0:
+        return low, high if start >= -SLACK else -np.inf
+    edge = -(start + SLACK) * inverse
+    return (max(low, edge), high) if slope > 0 else (low, min(high, edge))
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _draw(triangles: Array, to_screen: Array, faces: Array, nearness: Array) -> None:
+    """Row by row, as most of a long thin triangle's box is empty."""
     last = len(faces) - 1
-    for face in range(len(screen)):
-        t = screen[face]
-        ax, ay, bx, by, cx, cy = t[0, 0], t[0, 1], t[1, 0], t[1, 1], t[2, 0], t[2, 1]
-        twice_area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
-        if abs(twice_area) < 1e-12:
-            continue
-        left, right = max(int(np.ceil(min(ax, bx, cx))), 0), min(int(max(ax, bx, cx)), last)
+    for face in range(len(triangles)):
+        ay, by, cy = _along(triangles, face, to_screen, 1, last / 2)
         top, bottom = max(int(np.ceil(min(ay, by, cy))), 0), min(int(max(ay, by, cy)), last)
+        if top > bottom:
+            continue
+        ax, bx, cx = _along(triangles, face, to_screen, 0, last / 2)
+        left, right = max(np.ceil(min(ax, bx, cx)), 0.0), min(np.floor(max(ax, bx, cx)), last)
+        twice_area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
+        if left > right or abs(twice_area) < 1e-12:
+            continue
+        az, bz, cz = _along(triangles, face, to_screen, 2, 0.0)
+        # How the weights of corners b and c change along x and y.
+        b_x, b_y = (cy - ay) / twice_area, (ax - cx) / twice_area
+        c_x, c_y = (ay - by) / twice_area, (bx - ax) / twice_area
+        z_x = b_x * (bz - az) + c_x * (cz - az)
+        per_a, per_b, per_c = -1 / (b_x + c_x), 1 / b_x, 1 / c_x
         for y in range(top, bottom + 1):
-            for x in range(left, right + 1):
-                b = ((x - ax) * (cy - ay) - (cx - ax) * (y - ay)) / twice_area
-                c = ((bx - ax) * (y - ay) - (x - ax) * (by - ay)) / twice_area
-                if min(b, c, 1 - b - c) >= -1e-9:  # no cracks along shared edges
-                    near = t[0, 2] + b * (t[1, 2] - t[0, 2]) + c * (t[2, 2] - t[0, 2])
-                    if near > nearness[y, x]:
-                        nearness[y, x], faces[y, x] = near, face
+            b, c = b_y * (y - ay), c_y * (y - ay)
+            low, high = _span(b, b_x, per_b, left - ax - SLACK, right - ax + SLACK)
+            low, high = _span(c, c_x, per_c, low, high)
+            low, high = _span(1 - b - c, -(b_x + c_x), per_a, low, high)
+            if low <= high:
+                start = az + b * (bz - az) + c * (cz - az)
+                # Unsigned, or a test for negative indices would keep the loop from vectorising.
+                row = np.uint64(y)
+                for x in range(np.uint64(np.ceil(low + ax)), np.uint64(high + ax + 1)):
+                    near = start + z_x * (np.int32(x) - ax)
+                    if near > nearness[row, x]:
+                        nearness[row, x], faces[row, x] = near, face

@@ -1,8 +1,8 @@
 """Points spread over a surface by area."""
 
+import numba
 import numpy as np
 
-from shapecode.geometry.mesh import triangle_areas
 from shapecode.support.types import Array
 
 
@@ -11,8 +11,20 @@ def sample_surface(triangles: Array, count: int, rng: np.random.Generator) -> tu
 
     One point falls in each equal share of the area, so small parts are not missed by chance.
     """
-    cumulative = np.cumsum(triangle_areas(triangles))
+    cumulative = _cumulative_areas(np.ascontiguousarray(triangles, float))
     shares = (rng.permutation(count) + rng.random(count)) / count
     chosen = np.searchsorted(cumulative, shares * cumulative[-1])
     weights = rng.dirichlet(np.ones(3), count)
     return np.einsum("pc,pcx->px", weights, triangles[chosen]), chosen
+
+
+@numba.njit(cache=True)
+def _cumulative_areas(t: Array) -> Array:
+    sums, total = np.empty(len(t)), 0.0
+    for f in range(len(t)):
+        ux, uy, uz = t[f, 1, 0] - t[f, 0, 0], t[f, 1, 1] - t[f, 0, 1], t[f, 1, 2] - t[f, 0, 2]
+        vx, vy, vz = t[f, 2, 0] - t[f, 0, 0], t[f, 2, 1] - t[f, 0, 1], t[f, 2, 2] - t[f, 0, 2]
+        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+        total += np.sqrt(x * x + y * y + z * z) / 2
+        sums[f] = total
+    return sums

@@ -3,9 +3,11 @@
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from shapecode.metrics.likeness import intersection_over_union
 from shapecode.metrics.shrec17 import MAX_RESULTS
 from shapecode.support.types import Array
 
+TWIN_IOU = 0.95
 Ranking = list[tuple[Array, Array]]  # for each query: gallery rows, best first, and their distances
 
 
@@ -26,3 +28,12 @@ def by_distance(queries: Array, gallery: Array) -> Ranking:
 def share_found_first(ranking: Ranking, gallery: Array) -> float:
     """How often query i's first result is shape i, or a copy with the very same code."""
     return float((gallery[[rows[0] for rows, _ in ranking]] == gallery).all(axis=1).mean())
+
+
+def share_with_twin_first(ranking: Ranking, voxels: Array) -> float:
+    """How often query i's first result is shape i, or one with nearly the same voxels."""
+    firsts = (voxels[rows[:1]] for rows, _ in ranking)
+    overlaps = [
+        intersection_over_union(own[None], first) for own, first in zip(voxels, firsts, strict=True)
+    ]
+    return float((np.concatenate(overlaps) > TWIN_IOU).mean())

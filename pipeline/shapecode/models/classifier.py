@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
-from shapecode.models.files import read_weights, write_weights
+from shapecode.models.files import read_weights, restored, restoring, write_weights
 from shapecode.storage.versions import Format
 from shapecode.support.types import Array
 
@@ -43,6 +44,7 @@ def save_classifiers(path: Path, heads: dict[str, Classifier], classes: list[str
 
 def load_classifiers(path: Path) -> tuple[dict[str, Classifier], list[str]]:
     weights, header = read_weights(path, CLASSIFIER)
-    heads = {name: Classifier(sizes) for name, sizes in header["sizes"].items()}
-    nn.ModuleDict(heads).load_state_dict(weights)
-    return heads, header["classes"]
+    with restoring(path):
+        sizes = header["sizes"]
+        heads = restored(lambda: nn.ModuleDict({k: Classifier(sizes[k]) for k in sizes}), weights)
+        return cast(dict[str, Classifier], dict(heads.items())), list(map(str, header["classes"]))

@@ -8,20 +8,25 @@ SIZE = 16
 
 
 class Descriptor(nn.Module):
-    def __init__(self, code_size: int, hidden: int, repeats: int) -> None:
+    def __init__(self, code_size: int, hidden: int, repeats: int, local: int = 0) -> None:
         super().__init__()
         self.repeats = repeats
         # One dense layer on [xyz, …, xyz, code], split so that the code's share is worked out once.
-        self.of_point, self.of_code = nn.Linear(3 * repeats, hidden), nn.Linear(code_size, hidden)
+        self.of_point, self.of_code = (
+            nn.Linear(3 * repeats + local, hidden),
+            nn.Linear(code_size, hidden),
+        )
         self.rest = nn.Sequential(
             nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, SIZE)
         )
 
     def forward(self, points: Tensor, codes: Tensor) -> Tensor:
-        """Points (B, N, 3) in the frame and codes (B, code_size), to (B, N, SIZE)."""
-        joined = (
-            self.of_point(4 * points.repeat(1, 1, self.repeats)) + self.of_code(codes / 4)[:, None]
-        )
+        """Points (B, N, 3 + local) and codes (B, code_size), to (B, N, SIZE).
+
+        A point is its xyz in the frame, and then any local features.
+        """
+        given = torch.cat([4 * points[..., :3].repeat(1, 1, self.repeats), points[..., 3:]], dim=2)
+        joined = self.of_point(given) + self.of_code(codes / 4)[:, None]
         return normalize(self.rest(joined), dim=2)
 
 

@@ -73,7 +73,9 @@ class PartVoxels(nn.Module):
         self.targets[
             torch.arange(len(points))[:, None], torch.searchsorted(self.labels, parts), cells
         ] = True
-        self.priors = torch.logit(self.targets.sum(dim=0) / len(points), eps=0.002)
+        self.priors = torch.logit(
+            torch.from_numpy(self.targets.numpy().mean(axis=0)).float(), eps=0.002
+        )
         self.decoders = nn.ModuleList(_dense(code_size, hidden, GRID**3) for _ in self.labels)
 
     def forward(self, codes: Tensor) -> Tensor:

@@ -1,10 +1,11 @@
 """Shape Unicode: an encoder and a decoder for each representation, around one code."""
 
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 from torch.nn.functional import softplus
 
 from shapecode.support.types import Settings
@@ -18,13 +19,17 @@ class Networks(Protocol):
 
     def from_raster(self, raster: Tensor) -> Tensor: ...
 
+    def augment(self, raster: Tensor, stretch: float, rng: Generator) -> Tensor: ...
+
     def to_raster(self, decoded: Tensor) -> Tensor: ...
 
     def distance(self, decoded: Tensor, target: Tensor) -> Tensor: ...
 
 
 def networks(name: str) -> Networks:
-    return cast(Networks, import_module(f"shapecode.models.{name}"))
+    module = f"shapecode.models.{name}"
+    # torch.compile can follow a look-up, but not an import.
+    return cast(Networks, sys.modules.get(module) or import_module(module))
 
 
 class Gaussian(NamedTuple):
@@ -45,7 +50,7 @@ class GaussianEncoder(nn.Module):
         self.min_deviation = min_deviation
 
     def forward(self, shapes: Tensor) -> Gaussian:
-        mean, spread = self.head(self.body(shapes)).chunk(2, dim=1)
+        mean, spread = self.head(self.body(shapes)).float().chunk(2, dim=1)
         # With no KL term nothing holds the deviation above zero, so it has a floor.
         return Gaussian(mean, self.min_deviation + softplus(spread - 3))
 
@@ -55,7 +60,7 @@ class ShapeUnicode(nn.Module):
         self, rasters: dict[str, Settings], width: int, code_size: int, min_deviation: float
     ) -> None:
         super().__init__()
-        self.names = sorted(rasters)
+        self.names, self.rasters, self.code_size = sorted(rasters), rasters, code_size
         self.encoders, self.decoders = nn.ModuleDict(), nn.ModuleDict()
         for name in self.names:
             body = networks(name).Encoder(rasters[name], width)

@@ -1,10 +1,11 @@
 """Views (B, V, S, S) in [0, 1]. The distance is the mean squared error."""
 
 import torch
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 from torch.nn.functional import mse_loss
 
 from shapecode.models.layers import COARSEST, Blend, Subdivide, from_code, halving
+from shapecode.models.warping import warp_grids
 from shapecode.support.types import Settings
 
 PATCH = 4
@@ -45,6 +46,10 @@ class Decoder(nn.Module):
 
 def from_raster(raster: Tensor) -> Tensor:
     return raster / 255
+
+
+def augment(raster: Tensor, stretch: float, rng: Generator) -> Tensor:
+    return warp_grids(raster, 2, stretch, rng)
 
 
 def to_raster(views: Tensor) -> Tensor:

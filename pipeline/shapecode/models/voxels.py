@@ -1,9 +1,10 @@
 """Voxels (B, R, R, R). The decoder gives logits, and the distance is cross-entropy."""
 
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from shapecode.models.layers import COARSEST, Blend, Subdivide, from_code, halving
+from shapecode.models.warping import warp_grids
 from shapecode.support.types import Settings
 
 # Under a half, as a thin part's probability is spread over the cells it might be in.
@@ -41,6 +42,10 @@ class Decoder(nn.Module):
 
 def from_raster(raster: Tensor) -> Tensor:
     return raster.float()
+
+
+def augment(raster: Tensor, stretch: float, rng: Generator) -> Tensor:
+    return warp_grids(raster, 3, stretch, rng)
 
 
 def to_raster(logits: Tensor) -> Tensor:

@@ -17,6 +17,9 @@ class Representation(Protocol):
 
     def likeness(self, decoded: Array, truth: Array) -> Array: ...
 
+    def occupancy(self, raster: Array, side: int) -> Array:
+        """Optional: how full each cell of a grid is, from 0 to 1, to tell the pose by."""
+
 
 def representation(name: str) -> Representation:
     return cast(Representation, import_module(f"{__name__}.{name}"))

@@ -14,3 +14,9 @@ def rasterise(triangles: Array, settings: Settings) -> Array:
     # One seed for all, so a mesh gives the same points whatever its name or shard.
     points, _ = sample_surface(triangles, settings["count"], np.random.default_rng(0))
     return points.astype(np.float32)
+
+
+def occupancy(raster: Array, side: int) -> Array:
+    cells = ((raster + 0.5) * side).astype(int).clip(0, side - 1) @ [side**2, side, 1]
+    counts = np.bincount(cells, minlength=side**3) * side**2 / len(raster)
+    return np.sqrt(counts.clip(0, 1)).reshape(side, side, side)

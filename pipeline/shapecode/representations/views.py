@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from shapecode.geometry.mesh import unit_normals
-from shapecode.geometry.rendering import camera_axes, shrink, visible_faces
+from shapecode.geometry.rendering import camera_axes, headlit, visible_faces
 from shapecode.metrics.likeness import psnr
 from shapecode.support.types import Array, Settings
 
@@ -16,15 +15,12 @@ SUPERSAMPLING = 2
 
 def rasterise(triangles: Array, settings: Settings) -> Array:
     cameras = [camera_axes(azimuth, settings["elevation"]) for azimuth in settings["azimuths"]]
-    normals = unit_normals(triangles)
-    images = []
+    reach, size, images = half_width(cameras), settings["size"] * SUPERSAMPLING, []
     for camera in cameras:
-        size = settings["size"] * SUPERSAMPLING
-        faces, _ = visible_faces(triangles, camera, half_width(cameras), size)
-        # Both sides of a face are lit alike, so winding does not matter.
-        shades = AMBIENT + (1 - AMBIENT) * np.abs(normals @ camera[2])
-        images.append(shrink(np.append(shades, 0)[faces], SUPERSAMPLING))
-    return np.rint(255 * np.stack(images)).astype(np.uint8)
+        faces, _ = visible_faces(triangles, camera, reach, size)
+        image = headlit(triangles, faces, camera[2], AMBIENT, SUPERSAMPLING)
+        images.append(np.rint(255 * image).astype(np.uint8))
+    return np.stack(images)
 
 
 def half_width(cameras: list[Array]) -> float:

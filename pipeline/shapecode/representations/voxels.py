@@ -10,3 +10,7 @@ likeness = intersection_over_union
 
 def rasterise(triangles: Array, settings: Settings) -> Array:
     return solid_voxels(triangles, settings["resolution"])
+
+
+def occupancy(raster: Array, side: int) -> Array:
+    return raster.reshape([side, len(raster) // side] * 3).mean(axis=(1, 3, 5))

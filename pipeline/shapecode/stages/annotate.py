@@ -29,6 +29,11 @@ def run(
     settings: Settings,
 ) -> None:
     dataset, known = settings["dataset"], RasterStore(encoder_rasters)
+    used = read_rows(encoder_split).set_index("id")
+    entries = read_rows(catalogue).set_index("id").loc[used.index]
+    own = dataset["layout"] == "own"
+    if own:
+        dataset = dataset | {"entries": entries.assign(content=used.content)}
     shapes: list[Shape] = []
     splatted = 0
 
@@ -42,11 +47,12 @@ def run(
     write_store(rasters, rasterised(), known.rasters)
     if not shapes:
         raise ShapecodeError(f"no shapes of {dataset['title']} were found in {dataset['data']}")
-    trained = read_rows(encoder_split).query("split != 'test'").id
-    paths = read_rows(catalogue).set_index("id").path[trained]
-    folders = {folder for path in paths for folder in Path(path).parts}
+    trained = used.index[used.split != "test"]
+    folders = {folder for path in entries.path[trained] for folder in Path(path).parts}
     copies = np.isin(RasterStore(rasters).checksums, known.checksums[known.rows_of(trained)])
     seen = copies.any(axis=1) | np.array([shape.model in folders for shape in shapes])
+    # A user has too few shapes to spare those. The encoders never saw their parts or keypoints.
+    seen &= not own
     stored = _gathered(shapes, seen)
     stored.save(annotations)
     write_rows(
@@ -58,6 +64,7 @@ def run(
     tested &= np.isin(stored.categories, names[sizes > 1])
     counts = {"tested": int((tested & ~seen).sum()), "dropped": int((tested & seen).sum())}
     facts = {"splatted": splatted, "folded": not stored.splits[0], "hardware": cpu_name()}
+    facts |= {"shapes": len(shapes), "own": own}
     named = {"title": dataset["title"], "credit": dataset["credit"], "teacher": settings["teacher"]}
     write_json(about, named | counts | facts)
 

@@ -16,7 +16,7 @@ from shapecode.training.variants import VARIANTS
 
 def run(codes: Path, variant: str, classifier: Path, predictions: Path, settings: Settings) -> None:
     pick_device("cpu")
-    stored = read_codes(codes)
+    stored = read_codes(codes).labelled()
     names = list(stored.means)
     groups = {SHARED: names} if VARIANTS[variant].aligned else {name: [name] for name in names}
     heads = {

@@ -1,4 +1,4 @@
-"""Train one variant's point descriptors, and carry keypoints between all pairs of test shapes."""
+"""Train one owner's point descriptors, and carry keypoints between all pairs of test shapes."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from shapecode.geometry.local_features import POSE_FREE, local_features
 from shapecode.metrics.keypoints import THRESHOLDS, transfer_errors
 from shapecode.storage.annotations import Annotations
 from shapecode.storage.codes import ALL, MIX, read_codes
 from shapecode.storage.records import write_rows
+from shapecode.storage.task_methods import LOCAL
 from shapecode.support.command import run_as_command
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
@@ -22,37 +25,39 @@ from shapecode.training.runtime import pick_device
 
 def run(
     pairs: Path,
+    training_shapes: Path,
     training_codes: Path,
     annotations: Path,
     codes: Path,
-    variant: str,
+    owner: str,
     curves: Path,
     examples: Path,
     settings: Settings,
 ) -> None:
     pick_device("cpu")
-    shapes, tested, training = (
-        Annotations.load(annotations),
-        read_codes(codes),
-        read_codes(training_codes),
-    )
+    shapes, teachers = Annotations.load(annotations), Annotations.load(training_shapes)
+    tested, training = read_codes(codes), read_codes(training_codes)
     made, cells, seed = np.load(pairs), settings["resolutions"], settings["seed"]
 
     @cache
     def describer(category: str, source: str) -> Describer:
-        names = list(training.means) if source == ALL else [source]
-        matches = np.stack(
-            [as_input(made[f"{category} matches"], cells.get(name)) for name in names]
-        )
-        return fit_describer(
-            training.stacked(source, seed), made[f"{category} pairs"], matches, settings, seed
-        )
+        ends, points = made[f"{category} pairs"], made[f"{category} matches"]
+        if owner == LOCAL:
+            matches = _matches_with_features(teachers.points, ends, points)[None]
+        else:
+            names = list(training.means) if source == ALL else [source]
+            matches = np.stack([as_input(points, cells.get(name)) for name in names])
+        return fit_describer(training.stacked(source, seed), ends, matches, settings, seed)
 
     def descriptors(teacher: str, rows: Array, at: Array) -> Iterator[tuple[str, str, Array]]:
-        yield "space", "", at
-        for source in [*tested.means, MIX] + [ALL] * (variant == "joint"):
+        sources = [*tested.means, MIX] + [ALL] * (owner == "joint")
+        if owner == LOCAL:
+            yield "space", "", at
+            sources, at = [ALL], np.stack(list(map(_with_features, shapes.points[rows], at)))
+        for source in sources:
             for name, means in tested.means.items():
-                given = zip(means[rows], as_input(at, cells.get(name)), strict=True)
+                known = at if owner == LOCAL else as_input(at, cells.get(name))
+                given = zip(means[rows], known, strict=True)
                 yield source, name, np.stack([describer(teacher, source)(*one) for one in given])
 
     lines = []
@@ -64,25 +69,31 @@ def run(
         if len(rows) < 2 or f"{teacher} pairs" not in made:
             continue
         points, keypoints = shapes.points[rows], shapes.keypoints[rows]
-        on_both = np.isfinite(keypoints[:2, :, 0]).all(axis=0)
-        kept |= {f"{category}/points": points[:2], f"{category}/keypoints": keypoints[:2, on_both]}
+        present = np.isfinite(keypoints[..., 0])
+        if present.sum(axis=0).max(initial=0) < 2:
+            continue
+        on_both = present[:2].all(axis=0)
+        kept |= {f"points/{category}": points[:2], f"keypoints/{category}": keypoints[:2, on_both]}
         at = np.concatenate([np.nan_to_num(keypoints), points], axis=1)
+        about = {
+            "data": settings["title"],
+            "label": category,
+            "teacher": teacher,
+            "shapes": len(rows),
+        }
         for source, name, described in descriptors(teacher, rows, at):
             of_keypoints, of_points = np.split(described, [keypoints.shape[1]], axis=1)
             errors = transfer_errors(of_keypoints, of_points, keypoints, points)
-            about = {
-                "label": category,
-                "teacher": teacher,
-                "shapes": len(rows),
+            method = {
+                "owner": owner,
+                "trained_on": source,
+                "tested_on": name,
                 "mean": errors.mean(),
             }
-            curve = {
-                "error": THRESHOLDS,
-                "share": [(errors <= limit).mean() for limit in THRESHOLDS],
-            }
-            lines.append(pd.DataFrame(about | {"trained_on": source, "tested_on": name} | curve))
+            shares = [(errors <= limit).mean() for limit in THRESHOLDS]
+            lines.append(pd.DataFrame(about | method | {"error": THRESHOLDS, "share": shares}))
             found = cdist(of_keypoints[0, on_both], of_points[1]).argmin(axis=1)
-            kept[f"{category}/{source}/{name}"] = points[1, found]
+            kept[f"{owner}/{source}/{name}/{category}"] = points[1, found]
     if not lines:
         raise ShapecodeError(
             f"{annotations}: no category has two test shapes and shapes to train on; "
@@ -90,6 +101,20 @@ def run(
         )
     write_rows(curves, pd.concat(lines))
     np.savez_compressed(examples, **kept)
+
+
+def _with_features(cloud: Array, at: Array) -> Array:
+    """Positions (..., 3), each followed by the pose-free features of the cloud's nearest point."""
+    features = local_features(cloud).values[:, :POSE_FREE]
+    features = (features - features.mean(axis=0)) / features.std(axis=0).clip(1e-6)
+    return np.concatenate([at, features[KDTree(cloud).query(at)[1]]], axis=-1, dtype=np.float32)
+
+
+def _matches_with_features(clouds: Array, ends: Array, points: Array) -> Array:
+    matches = np.empty((*points.shape[:-1], 3 + POSE_FREE), np.float32)
+    for row in np.unique(ends):
+        matches[ends == row] = _with_features(clouds[row], points[ends == row])
+    return matches
 
 
 if __name__ == "__main__":

@@ -18,8 +18,7 @@ def run(split: Path, summaries: list[Path], provenance: Path, settings: Settings
         "classes": runs[0]["classes"],
         "width": runs[0]["model"]["width"],
         "hardware": sorted({name for run in runs for name in run["hardware"]}),
-        "representations": settings["representations"],
-    }
+    } | {key: settings[key] for key in ("representations", "compared", "lead")}
     write_json(provenance, facts)
 
 

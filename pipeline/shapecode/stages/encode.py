@@ -20,7 +20,7 @@ def run(model: Path, rasters: Path, split: Path, device: str, codes: Path) -> No
         for name in store.rasters
     }
     ids, labels, splits = (shapes[column].to_numpy(str) for column in ("id", "label", "split"))
-    write_codes(codes, Codes(ids, labels, splits, means))
+    write_codes(codes, Codes(ids, labels, splits, means, frozen.digest))
 
 
 if __name__ == "__main__":

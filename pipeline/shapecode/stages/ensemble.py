@@ -17,7 +17,7 @@ from shapecode.training.runtime import pick_device
 
 def run(codes: Path, classifier: Path, predictions: Path, settings: Settings) -> None:
     pick_device("cpu")
-    stored = read_codes(codes)
+    stored = read_codes(codes).labelled()
     heads, classes = load_classifiers(classifier)
     each = np.stack([heads[name].probabilities(means) for name, means in stored.means.items()])
     # Every classifier is nearly perfect on its training shapes, which says nothing about weights.

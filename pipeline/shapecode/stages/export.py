@@ -1,12 +1,17 @@
-"""Gather the joint model and its classifier into a folder that can be moved anywhere."""
+"""Gather a model and its heads into a folder that can be moved anywhere."""
 
 import shutil
 from pathlib import Path
 
 from shapecode.support.command import run_as_command
 
+OPTIONAL = ("classifier.safetensors", "parts.safetensors")
+
 
 def run(files: list[Path], folder: Path) -> None:
+    # A head from an earlier run would not fit this model's codes.
+    for name in OPTIONAL:
+        (folder / name).unlink(missing_ok=True)
     for file in files:
         shutil.copyfile(file, folder / file.name)
 

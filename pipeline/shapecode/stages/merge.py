@@ -10,10 +10,17 @@ from shapecode.support.types import Settings
 
 
 def run(
-    parts: list[Path], rejections: list[Path], rasters: Path, rejected: Path, settings: Settings
+    parts: list[Path],
+    outcomes: list[Path],
+    rasters: Path,
+    keys: Path,
+    rejected: Path,
+    settings: Settings,
 ) -> None:
     write_store(rasters, chain.from_iterable(map(RasterStore, parts)), settings["rasters"])
-    write_rows(rejected, read_all(rejections))
+    rows = read_all(outcomes)
+    write_rows(keys, rows[["key", "content"]])
+    write_rows(rejected, rows[rows.cause != ""][["id", "cause"]])
 
 
 if __name__ == "__main__":

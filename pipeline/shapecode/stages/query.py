@@ -1,5 +1,6 @@
 """A few random queries and their nearest test shapes in another representation, for the figure."""
 
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,9 @@ def run(codes: Path, rasters: Path, examples: Path, settings: Settings) -> None:
     )
     queries = test.random_examples(QUERIES, settings["seed"] + 1)
     arrays: dict[str, Any] = {"count": len(queries)}
+    directions = list(permutations(names, 2))
     for row, query in enumerate(queries):
-        asked, searched = names[row % len(names)], names[(row + 1 + row // len(names)) % len(names)]
+        asked, searched = directions[row % len(directions)]
         results = by_distance(test.means[asked][[query]], test.means[searched])[0][0][:RESULTS]
         arrays |= {
             f"{row} names": [asked, searched],

@@ -1,30 +1,79 @@
-"""Rasterise one shard of the catalogue."""
+"""Rasterise one shard of the catalogue, but for the files that the last store already holds."""
 
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+
 from shapecode.geometry.frame import upright_rotation
-from shapecode.representations.files import rasterise_files
-from shapecode.storage.rasters import write_store
+from shapecode.representations.files import rasterise_file
+from shapecode.storage.earlier_rasters import EarlierRasters
+from shapecode.storage.rasters import RasterStore, Shape, write_store
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.command import run_as_command
+from shapecode.support.digest import code_digest, value_digest
+from shapecode.support.errors import BadFileError
+from shapecode.support.memory import keep_freed_memory
+from shapecode.support.progress import Progress
 from shapecode.support.types import Settings
+
+SPLIT_FORMATS = (".gltf", ".vert")  # part of these lies in other files, so they are never reused
+MAX_HASHED_BYTES = 2**30
 
 
 def run(
-    catalogue: Path, shard: int, shards: int, part: Path, rejected: Path, settings: Settings
+    catalogue: Path,
+    shard: int,
+    shards: int,
+    earlier: list[Path],
+    part: Path,
+    outcomes: Path,
+    settings: Settings,
 ) -> None:
-    entries = read_rows(catalogue)
+    """`earlier` is the last run's store and its keys, which may be absent."""
+    keep_freed_memory()
+    entries, rasters = read_rows(catalogue), settings["rasters"]
     entries = entries[shard * len(entries) // shards : (shard + 1) * len(entries) // shards]
-    bad: list[tuple[str, str]] = []
-    shapes = rasterise_files(
-        dict(zip(entries.id, map(Path, entries.path), strict=True)),
-        upright_rotation(settings["up"], settings["front"]),
-        settings["rasters"],
-        on_bad=lambda shape_id, error: bad.append((shape_id, error.cause)),
-        task=f"rasterise shard {shard + 1} of {shards}",
-    )
-    write_store(part, shapes, settings["rasters"])
-    write_rows(rejected, bad, ["id", "cause"])
+    rasterisers = (f"shapecode.representations.{name}" for name in rasters)
+    recipe = value_digest([rasters, code_digest("shapecode.representations.files", *rasterisers)])
+    known, rows = EarlierRasters(*earlier), []
+    progress = Progress(f"rasterise shard {shard + 1} of {shards}", len(entries), "shapes")
+
+    def shapes() -> Iterator[Shape]:
+        for entry in entries.itertuples():
+            key, cause = _key(Path(entry.path), f"{recipe} {entry.up} {entry.front}"), ""
+            try:
+                rotation = upright_rotation(entry.up, entry.front)
+                yield (
+                    entry.id,
+                    known.get(key) or rasterise_file(Path(entry.path), rotation, rasters),
+                )
+            except BadFileError as error:
+                cause = error.cause
+            rows.append((entry.id, key, cause))
+            progress.advance()
+
+    write_store(part, shapes(), rasters)
+    print(f"{progress.task}: {known.reused} shapes were rasterised before", file=sys.stderr)
+    table, store = pd.DataFrame(rows, columns=["id", "key", "cause"]), RasterStore(part)
+    contents = dict(zip(store.ids, store.contents(), strict=True))
+    write_rows(outcomes, table.assign(content=[contents.get(name, "") for name in table.id]))
+
+
+def _key(path: Path, recipe: str) -> str:
+    """Names what a file's rasters depend on, or is empty if they cannot be reused."""
+    with suppress(OSError):
+        suffix = path.suffix.lower()
+        if (
+            suffix not in SPLIT_FORMATS
+            and path.is_file()
+            and path.stat().st_size < MAX_HASHED_BYTES
+        ):
+            return hashlib.sha256(f"{recipe} {suffix}".encode() + path.read_bytes()).hexdigest()
+    return ""
 
 
 if __name__ == "__main__":

@@ -7,17 +7,29 @@ from pathlib import Path
 
 import pandas as pd
 
-from shapecode.metrics.ranking import Ranking, by_classifier, by_distance, share_found_first
+from shapecode.metrics.ranking import (
+    Ranking,
+    by_classifier,
+    by_distance,
+    share_found_first,
+    share_with_twin_first,
+)
 from shapecode.metrics.shrec17 import score_lists
 from shapecode.models.classifier import SHARED, load_classifiers
 from shapecode.storage.codes import read_codes
+from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.command import run_as_command
 
 
-def run(codes: Path, classifier: Path, catalogue: Path, lists: Path, scores: Path) -> None:
-    test, (heads, _) = read_codes(codes).of_split("test"), load_classifiers(classifier)
+def run(
+    codes: Path, classifier: list[Path], catalogue: Path, rasters: Path, lists: Path, scores: Path
+) -> None:
+    """`classifier` is empty if the shapes have no labels."""
+    test, store = read_codes(codes).of_split("test"), RasterStore(rasters)
+    heads = load_classifiers(classifier[0])[0] if classifier else {}
     subclasses = read_rows(catalogue).set_index("id").subclass[test.ids].to_numpy(str)
+    voxels = store.read("voxels", store.rows_of(test.ids)) if "voxels" in store.rasters else None
     lists.mkdir(parents=True, exist_ok=True)
     rows = []
 
@@ -27,9 +39,12 @@ def run(codes: Path, classifier: Path, catalogue: Path, lists: Path, scores: Pat
 
     for query, gallery in product(test.means, repeat=2):
         nearest = by_distance(test.means[query], test.means[gallery])
-        found = share_found_first(nearest, test.means[gallery])
-        score(nearest, ranking="whole", query=query, gallery=gallery, found_first=found)
-        if query == gallery:
+        found = {
+            "found_first": share_found_first(nearest, test.means[gallery]),
+            "twin_first": 0 if voxels is None else share_with_twin_first(nearest, voxels),
+        }
+        score(nearest, ranking="whole", query=query, gallery=gallery, **found)
+        if query == gallery and heads:
             head = heads[SHARED if SHARED in heads else query]
             classified = by_classifier(head.probabilities(test.means[query]))
             # F1 depends on a list's length, so both rankings get the same.
@@ -38,7 +53,9 @@ def run(codes: Path, classifier: Path, catalogue: Path, lists: Path, scores: Pat
                 for (results, distances), (like, _) in zip(nearest, classified, strict=True)
             ]
             for name, ranking in (("classifier", classified), ("distance", cut)):
-                score(ranking, ranking=name, query=query, gallery=gallery, found_first=0)
+                score(
+                    ranking, ranking=name, query=query, gallery=gallery, found_first=0, twin_first=0
+                )
                 _write_lists(lists / f"{query}-by-{name}.zip", test.ids.tolist(), ranking)
     write_rows(scores, pd.concat(rows))
 

@@ -1,30 +1,36 @@
-"""Train and test one variant's segmentation heads, or the plain baselines, on each category."""
+"""Train and test a variant's part decoders, or point codes and the baselines, on each category."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from shapecode.geometry.local_features import LocalFeatures, local_features
 from shapecode.geometry.neighbours import chamfer_table
 from shapecode.metrics.accuracy import accuracy, mean_iou
 from shapecode.storage.annotations import Annotations
 from shapecode.storage.codes import ALL, MIX, Codes, read_codes
 from shapecode.storage.records import write_rows
+from shapecode.storage.task_methods import LOCAL, METHOD_COLUMNS
 from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array, Settings
+from shapecode.training.point_code import fit_category
 from shapecode.training.runtime import pick_device
 from shapecode.training.segmentation import fit_segmenter
 
 COMPARED_POINTS = 256
+CACHED_SHAPES = 200
 # The head, what it trained on, what it is tested on, and its labels for the test shapes.
 Prediction = tuple[str, str, str, list[Array]]
 
 
 def run(
-    annotations: Path, codes: Path, variant: str, scores: Path, examples: Path, settings: Settings
+    annotations: Path, codes: Path, owner: str, scores: Path, examples: Path, settings: Settings
 ) -> None:
     pick_device("cpu")
     shapes, stored = Annotations.load(annotations), read_codes(codes)
@@ -33,25 +39,30 @@ def run(
         for category in np.unique(shapes.categories)
         for fold in shapes.folds(category, settings["folds"], settings["seed"])
     ]
-    progress, rows = Progress(f"segment {variant}", len(folds), "folds"), []
+    # The cache lets the folds of a small category share their features.
+    features = lru_cache(CACHED_SHAPES)(lambda row: local_features(shapes.points[row]))
+    progress, rows = Progress(f"segment {owner}", len(folds), "folds"), []
     kept: dict[str, Any] = {}
     for category, train, test in folds:
         part_list = np.unique(shapes.parts[shapes.categories == category])
         truth = np.searchsorted(part_list, shapes.parts[test])
-        kept.setdefault(f"{category}/points", shapes.points[test[0]])
-        kept.setdefault(f"{category}/truth", truth[0])
-        predictions = [
-            *_baselines(shapes, train, test),
-            *_heads(shapes, stored, train, test, variant, settings),
-        ]
-        for head, trained_on, tested_on, labels in predictions:
+        kept.setdefault(f"points/{category}", shapes.points[test[0]])
+        kept.setdefault(f"truth/{category}", truth[0])
+        if owner == LOCAL:
+            predictions = chain(
+                _baselines(shapes, train, test),
+                _point_codes(shapes, stored, features, train, test, settings),
+            )
+        else:
+            predictions = chain(_decoders(shapes, stored, train, test, owner, settings))
+        for *method, labels in predictions:
             predicted = np.searchsorted(part_list, labels)
-            kept.setdefault(f"{category}/{head}/{trained_on}/{tested_on}", predicted[0])
+            kept.setdefault(f"{owner}/{'/'.join(map(str, method))}/{category}", predicted[0])
             for row, true, ours in zip(test, truth, predicted, strict=True):
                 measured = accuracy(true, ours), mean_iou(true, ours, len(part_list))
-                rows.append((stored.ids[row], category, head, trained_on, tested_on, *measured))
+                rows.append((stored.ids[row], category, owner, *method, *measured))
         progress.advance()
-    write_rows(scores, rows, ["id", "label", "head", "trained_on", "tested_on", "accuracy", "iou"])
+    write_rows(scores, rows, ["id", "label", *METHOD_COLUMNS, "accuracy", "iou"])
     np.savez_compressed(examples, **kept)
 
 
@@ -67,7 +78,29 @@ def _baselines(shapes: Annotations, train: Array, test: Array) -> Iterator[Predi
     yield "nearest", "", "", copied
 
 
-def _heads(
+def _point_codes(
+    shapes: Annotations,
+    stored: Codes,
+    features: Callable[[int], LocalFeatures],
+    train: Array,
+    test: Array,
+    settings: Settings,
+) -> Iterator[Prediction]:
+    head, parts = fit_category(
+        shapes, stored, features, train, settings["point_code"], settings["seed"]
+    )
+    labels = [
+        [
+            parts[head.chances(features(row), means[row]).argmax(axis=1)]
+            for means in stored.means.values()
+        ]
+        for row in test
+    ]
+    for index, name in enumerate(stored.means):
+        yield LOCAL, ALL, name, [each[index] for each in labels]
+
+
+def _decoders(
     shapes: Annotations, stored: Codes, train: Array, test: Array, variant: str, settings: Settings
 ) -> Iterator[Prediction]:
     plans = [("points", source) for source in [*stored.means, MIX]]

@@ -17,9 +17,9 @@ from shapecode.support.digest import code_digest, value_digest
 from shapecode.support.types import Settings
 from shapecode.training.loop import Trainer
 from shapecode.training.objective import Objective
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import Runtime, pick_runtime
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import VARIANTS
+from shapecode.training.variants import VARIANTS, Recipe
 
 
 def run(
@@ -27,6 +27,8 @@ def run(
     split: Path,
     variant: str,
     device: str,
+    precision: str,
+    compile_step: str,
     archive: Path,
     model: Path,
     history: Path,
@@ -38,7 +40,7 @@ def run(
     recipe = settings | {
         "variant": variant,
         "rasters": store.rasters,
-        "classes": sorted(set(shapes.label)),
+        "classes": sorted(set(shapes.label) - {""}),
         "code": code_digest("shapecode.stages.train", *networks),
         "data": value_digest(
             [shapes.to_numpy().tolist(), store.checksums[store.rows_of(shapes.id)].tolist()]
@@ -49,7 +51,9 @@ def run(
     if (folder / "summary.json").exists():
         print(f"train {variant}: already trained, in {folder}", file=sys.stderr)
     else:
-        _train(store, shapes, recipe, pick_device(device), folder)
+        # On a CPU the paper's variants stay in float32, so that every machine reproduces them.
+        runtime = pick_runtime(device, precision, compile_step, mix_on_cpu=variant == "refined")
+        _train(store, shapes, recipe, runtime, folder)
     (folder / "state.pt").unlink(missing_ok=True)
     for half_written in folder.glob(".state.pt.*"):
         shutil.rmtree(half_written)
@@ -59,18 +63,19 @@ def run(
 
 
 def _train(
-    store: RasterStore, shapes: pd.DataFrame, recipe: Settings, device: torch.device, folder: Path
+    store: RasterStore, shapes: pd.DataFrame, recipe: Settings, runtime: Runtime, folder: Path
 ) -> None:
     torch.manual_seed(recipe["seed"])
     model = ShapeUnicode(store.rasters, **recipe["model"])
     classes, variant = recipe["classes"], recipe["variant"]
+    train, validation = (shapes[shapes.split == split] for split in ("train", "validation"))
+    class_sizes = torch.tensor(train.label.value_counts()[classes].to_numpy(int))
     trainer = Trainer(
-        Objective(model, VARIANTS[variant], recipe["model"]["code_size"], len(classes)),
-        Shapes.load(store, shapes[shapes.split == "train"], classes),
-        Shapes.load(store, shapes[shapes.split == "validation"], classes),
-        recipe["training"],
+        Objective(model, VARIANTS[variant], Recipe(**recipe["training"]), class_sizes),
+        Shapes.load(store, train, classes),
+        Shapes.load(store, validation, classes),
         recipe["seed"],
-        device,
+        runtime,
     )
     record = trainer.fit(folder / "state.pt", f"train {variant}")
     write_weights(folder / "model.safetensors", UNICODE, record.best_model, recipe)

@@ -16,7 +16,7 @@ from shapecode.training.runtime import pick_device
 
 def run(codes: Path, scores: Path, settings: Settings) -> None:
     pick_device("cpu")
-    stored = read_codes(codes)
+    stored = read_codes(codes).labelled()
     test, classes, rows = stored.of_split("test"), np.array(class_names(stored)), []
     for source in [*stored.means, MIX]:
         given = replace(stored, means={source: stored.given_as(source, settings["seed"])})

@@ -12,6 +12,7 @@ from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array
 
 FORMAT = Format("shapecode codes", 1)
+SUFFIXES = (".h5", ".hdf5")
 TEXT_COLUMNS = ("ids", "labels", "splits")
 # What a head can train on, apart from one representation.
 ALL, MIX = "all", "mix"
@@ -23,11 +24,17 @@ class Codes:
     labels: Array
     splits: Array
     means: dict[str, Array]
+    model: str = ""  # a digest of the model's file, if it is known
 
     def of_split(self, split: str) -> "Codes":
-        rows = self.splits == split
+        return self._at(self.splits == split)
+
+    def labelled(self) -> "Codes":
+        return self._at(self.labels != "")
+
+    def _at(self, rows: Array) -> "Codes":
         means = {name: codes[rows] for name, codes in self.means.items()}
-        return Codes(self.ids[rows], self.labels[rows], self.splits[rows], means)
+        return Codes(self.ids[rows], self.labels[rows], self.splits[rows], means, self.model)
 
     def given_as(self, source: str, seed: int) -> Array:
         """One code a shape. In a MIX, each shape comes in one representation, dealt at random."""
@@ -57,7 +64,7 @@ def write_codes(path: Path, codes: Codes) -> None:
         group = file.create_group("codes", track_order=True)
         for name, means in codes.means.items():
             group.create_dataset(name, data=means, dtype=np.float32)
-        file.attrs.update(FORMAT.stamp())
+        file.attrs.update(FORMAT.stamp() | {"model": codes.model})
 
 
 def read_codes(path: Path) -> Codes:
@@ -66,6 +73,6 @@ def read_codes(path: Path) -> Codes:
             FORMAT.check(path, file.attrs)
             ids, labels, splits = (file[name].asstr()[:].astype(str) for name in TEXT_COLUMNS)
             means = {name: table[:] for name, table in file["codes"].items()}
+            return Codes(ids, labels, splits, means, file.attrs.get("model", ""))
     except (OSError, KeyError) as error:
         raise BadFileError(path, f"cannot be read as codes ({error})") from None
-    return Codes(ids, labels, splits, means)

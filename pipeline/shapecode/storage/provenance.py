@@ -12,6 +12,7 @@ VARIANT_TITLES = {
     "no_embedding": "Without embedding loss",
     "no_translation": "Without translation loss",
     "no_classification": "Without classification loss",
+    "refined": "Refined (our recipe)",
 }
 
 
@@ -26,15 +27,21 @@ class Provenance:
     width: int
     hardware: list[str]
     representations: list[str]
+    compared: list[str]  # the variants that tasks run on, in the order of their files
+    lead: str  # the variant that model/ holds
 
     @classmethod
     def read(cls, path: Path) -> "Provenance":
         return cls(**read_json(path))
 
+    def by_variant(self, files: list[Path]) -> dict[str, Path]:
+        return dict(zip(self.compared, files, strict=True))
+
     def note(self, *splits: str) -> str:
         sizes = ", ".join(self._size(split) for split in splits)
+        classes = f"{len(self.classes)} classes" if len(self.classes) > 1 else "unlabelled"
         return (
-            f"{self.title} ({self.credit}), {len(self.classes)} classes: {sizes}. "
+            f"{self.title} ({self.credit}), {classes}: {sizes}. "
             f"Network width {self.width}, trained on {' and '.join(self.hardware)}."
         )
 

@@ -67,6 +67,11 @@ class RasterStore:
                 if not (path / name / array.metadata.encode_chunk_key(block)).exists():
                     raise self._damaged(f"the file of {name} from row {start} is missing")
 
+    def contents(self, names: Iterable[str] = ()) -> list[str]:
+        """For each shape, text that is equal if the named rasters, or all of them, are."""
+        columns = [list(self.rasters).index(name) for name in names or self.rasters]
+        return [row.tobytes().hex() for row in self.checksums[:, columns]]
+
     def rows_of(self, ids: Iterable[str]) -> Array:
         row = {shape_id: index for index, shape_id in enumerate(self.ids)}
         return np.array([row[shape_id] for shape_id in ids], np.int64)

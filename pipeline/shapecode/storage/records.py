@@ -10,11 +10,14 @@ import pandas as pd
 TEXT_COLUMNS = (
     *("id", "label", "subclass", "predicted", "path", "cause"),
     *("mesh", "group", "origin", "part", "source", "target"),
+    *("key", "content", "teacher"),
 )
 
 
 def read_rows(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False)
+    # A file's name need not be UTF-8.
+    kinds = dict.fromkeys(TEXT_COLUMNS, str)
+    return pd.read_csv(path, dtype=kinds, keep_default_na=False, encoding_errors="surrogateescape")
 
 
 def read_all(paths: list[Path]) -> pd.DataFrame:
@@ -22,7 +25,7 @@ def read_all(paths: list[Path]) -> pd.DataFrame:
 
 
 def write_rows(path: Path, rows: Any, columns: list[str] | None = None) -> None:
-    pd.DataFrame(rows, columns=columns).to_csv(path, index=False)
+    pd.DataFrame(rows, columns=columns).to_csv(path, index=False, errors="surrogateescape")
 
 
 def read_json(path: Path) -> Any:

@@ -3,10 +3,12 @@
 import argparse
 import json
 import sys
+import time
 from collections.abc import Callable
 from typing import get_args, get_origin, get_type_hints
 
 from shapecode.support.errors import ShapecodeError
+from shapecode.support.usage import usage_line
 
 
 def run_as_command(run: Callable[..., None]) -> None:
@@ -17,12 +19,14 @@ def run_as_command(run: Callable[..., None]) -> None:
     for name, kind in parameters.items():
         flag = "--" + name.replace("_", "-")
         if get_origin(kind) is list:
-            parser.add_argument(flag, required=True, type=get_args(kind)[0], nargs="+")
+            parser.add_argument(flag, required=True, type=get_args(kind)[0], nargs="*")
         elif get_origin(kind) is dict:
             parser.add_argument(flag, required=True, type=json.loads, metavar="JSON")
         else:
             parser.add_argument(flag, required=True, type=kind)
+    started = time.monotonic()
     try:
         run(**vars(parser.parse_args()))
     except ShapecodeError as error:
         sys.exit(f"error: {error}")
+    print(usage_line(time.monotonic() - started), file=sys.stderr)

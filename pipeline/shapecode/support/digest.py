@@ -10,7 +10,10 @@ from typing import Any
 
 SOURCE_ROOT = Path(__file__).parents[2]
 # These cannot change a result, so editing them must not retrain anything.
-INERT = {f"shapecode.support.{name}" for name in ("command", "digest", "errors", "progress")}
+INERT = {
+    f"shapecode.support.{name}"
+    for name in ("command", "digest", "errors", "memory", "progress", "usage")
+}
 
 
 def value_digest(value: Any) -> str:

@@ -8,14 +8,18 @@ SECONDS_BETWEEN_LINES = 15
 
 
 class Progress:
-    def __init__(self, task: str, total: int, unit: str, done: int = 0) -> None:
+    def __init__(
+        self, task: str, total: int, unit: str, done: int = 0, quiet_if_quick: bool = False
+    ) -> None:
         self.task, self.total, self.unit = task, total, unit
+        self.quiet_if_quick = quiet_if_quick
         self.done = self.done_at_start = done
         self.started = self.last_line = time.monotonic()
 
     def advance(self) -> None:
         self.done += 1
-        if self.done == self.total or time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
+        ended = self.done == self.total and not self.quiet_if_quick
+        if ended or time.monotonic() - self.last_line > SECONDS_BETWEEN_LINES:
             self.report()
 
     def report(self, note: str = "") -> None:

@@ -25,6 +25,7 @@ def resolve_settings(user: Settings) -> Settings:
     if faults := list(_schema_faults(settings, schema)) or list(_naming_faults(settings)):
         raise ShapecodeError("bad settings:\n  " + "\n  ".join(faults))
     settings["results"] = settings["results"] or f"results/{study}"
+    settings["seeds"] = settings["seeds"] or [settings["seed"]]
     return settings
 
 
@@ -65,8 +66,6 @@ def _schema_faults(settings: Settings, schema: Settings) -> Iterator[str]:
                 yield f"{'.'.join([*path, key])}: no such setting{hint}"
         elif error.validator == "pattern":
             yield f"{'.'.join(path)}: must be {rule['description']}"
-        elif error.validator == "contains":
-            yield f"{'.'.join(path)}: must hold {rule['contains']['const']!r}"
         else:
             yield f"{'.'.join(path)}: {error.message}"
 
@@ -75,6 +74,15 @@ def _naming_faults(settings: Settings) -> Iterator[str]:
     for name in settings["representations"]:
         if name not in settings["rasters"]:
             yield f"representations: {name!r} is not one of {list(settings['rasters'])}"
+    if not {"joint", "refined"} & set(settings["variants"]):
+        yield "variants: must hold 'joint' or 'refined'"
+    sources = bundled_yaml("config/downloads.yaml")
+    for key in ("addresses", "checksums"):
+        for name in settings["downloads"][key].keys() - sources:
+            yield f"downloads.{key}: {name!r} is not one of {list(sources)}"
+    up, front = (settings["classes"][key] for key in ("up", "front"))
+    if front and up in (None, "auto", front.lstrip("-"), f"-{front.lstrip('-')}"):
+        yield "classes.front: needs classes.up to name another axis"
     datasets = bundled_yaml("config/datasets.yaml")
     if (name := settings["classes"]["dataset"]) not in datasets:
         yield f"classes.dataset: {name!r} is not one of {list(datasets)}"

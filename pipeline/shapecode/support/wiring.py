@@ -1,13 +1,15 @@
 """Params for the workflow's rules. Here rather than in a rule file, so that tests can import it."""
 
 import json
-import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from shapecode.support.bundle import PACKAGE
 from shapecode.support.digest import code_digest, value_digest
+from shapecode.support.files import walk_files
 
 # Snakemake looks for wildcards in a string param, but leaves a function's result alone.
 Param = Callable[[Any], str]
@@ -30,9 +32,20 @@ def content(file: str) -> Param:
     return lambda wildcards: value_digest((PACKAGE / file).read_text(encoding="utf-8"))
 
 
-def fingerprint(paths: Iterable[Path]) -> Param:
-    """Changes when a file under any of the paths is added, removed or rewritten."""
-    return lambda wildcards: value_digest([_listing(path) for path in paths])
+def fingerprint(sources: Iterable[tuple[Path, str]]) -> Param:
+    """Changes when a file is added, removed or rewritten. Each path has a pattern, or ""."""
+    return lambda wildcards: value_digest(
+        [_listing(root, pattern) if root.exists() else "" for root, pattern in sources]
+    )
+
+
+def exposed(package: Path, folder: Path) -> Path:
+    """A folder for PYTHONPATH that shows an installed package, but not those beside it."""
+    link = folder / value_digest(str(package)) / package.name
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(package)
+    return link.parent.absolute()
 
 
 def flags(files: dict[str, Any]) -> list[str]:
@@ -44,13 +57,14 @@ def flags(files: dict[str, Any]) -> list[str]:
     return words
 
 
-def _listing(root: Path) -> list[tuple[str, int, int]]:
-    files = [root] if root.is_file() else []
-    visited = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
-        real = os.path.realpath(folder)
-        subfolders[:] = [] if real in visited else sorted(subfolders)
-        visited.add(real)
-        files += [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
-    stats = [(str(file.relative_to(root)), file.stat()) for file in files if file.exists()]
-    return [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats]
+@cache
+def _listing(root: Path, pattern: str) -> str:
+    files = (
+        [root] if root.is_file() else sorted(root.glob(pattern)) if pattern else walk_files(root)
+    )
+    stats = []
+    for file in files:
+        with suppress(OSError):  # a broken link
+            stat = file.stat()
+            stats.append((str(file)[len(str(root)) :], stat.st_size, stat.st_mtime_ns))
+    return value_digest(stats)

@@ -23,7 +23,7 @@ def measured(predictions: pd.DataFrame, source: str) -> str:
 
 
 def published(variant: str, source: str) -> str:
-    return f"{PUBLISHED[variant][source]:.2f}" if source in PUBLISHED[variant] else MISSING
+    return f"{PUBLISHED[variant][source]:.2f}" if source in PUBLISHED.get(variant, {}) else MISSING
 
 
 def comparison_note(facts: Provenance) -> str:

@@ -7,28 +7,26 @@ from shapecode.storage.records import read_rows
 from shapecode.support.command import run_as_command
 from shapecode.tables.writing import Table, write_table
 
-MEASURES = {"mAP": "class mAP", "found_first": "same shape first"}
+MEASURES = {"mAP": "class mAP", "found_first": "same shape first", "twin_first": "or its twin"}
 
 
-def run(joint: Path, solo: Path, provenance: Path, stem: Path, card: Path) -> None:
+def run(scores: list[Path], provenance: Path, stem: Path, card: Path) -> None:
     facts, rows = Provenance.read(provenance), []
     names = facts.representations
-    for variant, path in {"joint": joint, "solo": solo}.items():
-        scores = (
-            read_rows(path)
-            .query("ranking == 'whole' and average == 'micro'")
-            .set_index(["query", "gallery"])
-        )
+    absent = ["mAP"] * (len(facts.classes) < 2) + ["twin_first"] * ("voxels" not in names)
+    measures = {key: title for key, title in MEASURES.items() if key not in absent}
+    for variant, path in facts.by_variant(scores).items():
+        whole = read_rows(path).query("ranking == 'whole' and average == 'micro'")
+        whole = whole.set_index(["query", "gallery"])
         for query in names:
-            cells = [
-                f"{100 * scores[key][query, gallery]:.1f}" for key in MEASURES for gallery in names
-            ]
+            cells = [f"{100 * whole[key][query, name]:.1f}" for key in measures for name in names]
             rows.append([VARIANT_TITLES[variant], query, *cells])
     table = Table(
         "Retrieval across representations, %",
         "Ranked by distance between codes, with no classifier; columns give the gallery. Within "
-        f"one representation a query finds itself by construction. {facts.note('test')}",
-        ["code", "query", *(f"{title}: {name}" for title in MEASURES.values() for name in names)],
+        "one representation a query finds itself by construction. Twins have a voxel IoU over "
+        f"0.95. {facts.note('test')}",
+        ["code", "query", *(f"{title}: {name}" for title in measures.values() for name in names)],
         rows,
     )
     write_table(table, stem, card)

@@ -15,7 +15,9 @@ def run(catalogue: Path, split: Path, rejected: Path, stem: Path, card: Path) ->
     fates = read_rows(split).set_index("id").split.map(SPLIT_WORDS).to_dict()
     fates |= dict.fromkeys(read_rows(rejected).id, "bad files")
     columns = [*SPLIT_WORDS.values(), "copies dropped", "bad files"]
-    counts = pd.crosstab(shapes.label, shapes.id.map(fates).fillna("copies dropped"))
+    counts = pd.crosstab(
+        shapes.label.replace("", "(no label)"), shapes.id.map(fates).fillna("copies dropped")
+    )
     counts = counts.reindex(columns=columns, fill_value=0)
     rows = [*counts.itertuples(), ("all classes", *counts.sum())]
     table = Table(

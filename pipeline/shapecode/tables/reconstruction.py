@@ -2,23 +2,27 @@
 
 from pathlib import Path
 
-from shapecode.storage.provenance import Provenance
+from shapecode.storage.provenance import VARIANT_TITLES, Provenance
 from shapecode.storage.records import read_rows
 from shapecode.support.command import run_as_command
 from shapecode.tables.writing import Table, write_table
 
 
-def run(joint: Path, solo: Path, provenance: Path, stem: Path, card: Path) -> None:
-    facts = Provenance.read(provenance)
-    names, paths = facts.representations, read_rows(joint)
+def run(qualities: list[Path], provenance: Path, stem: Path, card: Path) -> None:
+    facts, rows = Provenance.read(provenance), []
+    names = facts.representations
+    for variant, path in facts.by_variant(qualities).items():
+        paths, title = read_rows(path), VARIANT_TITLES[variant]
+        means = paths.groupby(["source", "target"]).value.mean()
+        if variant == "solo":
+            cells = [f"{means[name, name]:#.4g}" for name in names]
+            rows.append([f"{title}, from the same representation", *cells])
+        else:
+            rows += [
+                [f"{title}, from {source}", *(f"{means[source, name]:#.4g}" for name in names)]
+                for source in names
+            ]
     measures = paths.groupby("target").measure.first()
-    ours = paths.groupby(["source", "target"]).value.mean()
-    alone = read_rows(solo).groupby("target").value.mean()
-    rows = [
-        [f"Shape Unicode, from {source}", *(f"{ours[source, target]:#.4g}" for target in names)]
-        for source in names
-    ]
-    rows.append(["Solo, from the same representation", *(f"{alone[name]:#.4g}" for name in names)])
     table = Table(
         "Reconstruction and translation quality",
         "Means over shapes. Chamfer adds the mean distances in both directions, not squared, "

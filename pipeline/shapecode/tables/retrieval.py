@@ -26,9 +26,9 @@ PUBLISHED_PEERS = {
 AVERAGES = ("micro", "macro")
 
 
-def run(joint: Path, solo: Path, provenance: Path, stem: Path, card: Path) -> None:
+def run(scores: list[Path], provenance: Path, stem: Path, card: Path) -> None:
     facts, rows = Provenance.read(provenance), []
-    for variant, path in {"joint": joint, "solo": solo}.items():
+    for variant, path in facts.by_variant(scores).items():
         f1 = read_rows(path).query("query == gallery").set_index(["query", "ranking", "average"]).F1
         for name in facts.representations:
             ours = [
@@ -36,7 +36,8 @@ def run(joint: Path, solo: Path, provenance: Path, stem: Path, card: Path) -> No
                 for by in ("classifier", "distance")
                 for mean in AVERAGES
             ]
-            theirs = [f"{value:.2f}" for value in PUBLISHED[variant].get(name, ())] or [MISSING] * 2
+            published = PUBLISHED.get(variant, {}).get(name, ())
+            theirs = [f"{value:.2f}" for value in published] or [MISSING] * 2
             rows.append([f"{VARIANT_TITLES[variant]}, {name}", *ours, *theirs])
     rows += [
         [name, *[MISSING] * 4, *(f"{value:.2f}" for value in pair)]

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from shapecode.storage.provenance import Provenance
-from shapecode.storage.records import read_rows
-from shapecode.storage.task_methods import segmentation_methods
+from shapecode.storage.records import read_all
+from shapecode.storage.task_methods import METHOD_COLUMNS, segmentation_methods
 from shapecode.storage.task_notes import task_note
 from shapecode.support.command import run_as_command
 from shapecode.tables.writing import MISSING, Table, write_table
@@ -19,18 +17,14 @@ PUBLISHED = {
 MEASURES = {"accuracy": "accuracy", "iou": "mIoU"}
 
 
-def run(
-    joint: Path, solo: Path, abouts: list[Path], provenance: Path, stem: Path, card: Path
-) -> None:
-    methods = segmentation_methods(Provenance.read(provenance).representations)
-    scores = pd.concat(
-        [read_rows(joint).assign(variant="joint"), read_rows(solo).assign(variant="solo")]
-    )
-    groups = [*scores.groupby("label"), ("all shapes", scores)]
+def run(scores: list[Path], abouts: list[Path], provenance: Path, stem: Path, card: Path) -> None:
+    every = read_all(scores)
+    methods = segmentation_methods(Provenance.read(provenance).representations, set(every.owner))
+    groups = [*every.groupby("label"), ("all shapes", every)]
     rows = []
     for measure, title in MEASURES.items():
         for category, group in groups:
-            means = group.groupby(["variant", "head", "trained_on", "tested_on"])[measure].mean()
+            means = group.groupby(METHOD_COLUMNS)[measure].mean()
             rows.append([title, category, *(f"{100 * means[key]:.1f}" for key in methods.values())])
     rows.append(
         [
@@ -41,7 +35,8 @@ def run(
     )
     table = Table(
         "Segmentation, % (the paper's Table 3)",
-        "Means over shapes. The last two columns are baselines: the category's commonest label, "
+        "Means over shapes. A point code, our own, joins local features with the code from the "
+        "representation named. The last two columns are baselines: the category's commonest label, "
         "and the labels of the training shape that is nearest by Chamfer distance. Also published "
         f"on ShapeNetPart: WUNet 90.24, ShapePFCN 89.00. {task_note(abouts, provenance)}",
         ["measure", "category", *methods],

@@ -9,14 +9,14 @@ from shapecode.tables.transfers import transfer_table
 from shapecode.tables.writing import write_table
 
 
-def run(joint: Path, solo: Path, provenance: Path, stem: Path, card: Path) -> None:
+def run(scores: list[Path], provenance: Path, stem: Path, card: Path) -> None:
     facts = Provenance.read(provenance)
-    scores = {
+    shares = {
         variant: read_rows(path).set_index(["trained_on", "tested_on"]).accuracy
-        for variant, path in {"joint": joint, "solo": solo}.items()
+        for variant, path in facts.by_variant(scores).items()
     }
     table = transfer_table(
-        "classification", facts.note("train", "test"), facts.representations, scores
+        "classification", facts.note("train", "test"), facts.representations, shares
     )
     write_table(table, stem, card)
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from tabulate import LATEX_ESCAPE_RULES, tabulate
 
 from shapecode.storage.records import write_json
+from shapecode.support.text import inert
 
 MISSING = "–"
-NUMBER = re.compile(rf"[-+]?[\d,.]+|{MISSING}")
+NUMBER = re.compile(rf"[-+]?[\d,.]+( ± [\d.]+)?|{MISSING}")
 # Brackets and stars would be read as arguments of the previous row's line break.
 LATEX_ESCAPES = str.maketrans(
-    LATEX_ESCAPE_RULES | {"[": "{[}", "*": "{*}", "|": r"\textbar{}", "\n": " "}
+    LATEX_ESCAPE_RULES | {"[": "{[}", "*": "{*}", "|": r"\textbar{}", "\n": " ", "±": r"$\pm$"}
 )
 
 
@@ -33,16 +34,10 @@ class Table(NamedTuple):
 
 def write_table(table: Table, stem: Path, card: Path) -> None:
     with stem.with_suffix(".csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(_inert, row) for row in [table.columns, *table.rows])
+        csv.writer(file).writerows(map(inert, row) for row in [table.columns, *table.rows])
     stem.with_suffix(".md").write_text(_markdown(table), encoding="utf-8")
     stem.with_suffix(".tex").write_text(_latex(table), encoding="utf-8")
     write_json(card, table._asdict() | {"name": stem.name, "alignment": table.alignment})
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless a quote comes first."""
-    formula = cell.startswith(("=", "+", "-", "@", "\t", "\r")) and not NUMBER.fullmatch(cell)
-    return f"'{cell}" if formula else cell
 
 
 def _markdown(table: Table) -> str:

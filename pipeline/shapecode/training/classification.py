@@ -14,7 +14,9 @@ from shapecode.models.classifier import Classifier
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
-from shapecode.training.runtime import generator, update_average
+from shapecode.training.runtime import MovingAverage, generator
+
+MIN_EPOCH_STEPS = 20  # or a tiny data set would leave the classifier untrained
 
 
 def class_names(codes: Codes) -> list[str]:
@@ -25,11 +27,14 @@ def fit_classifier(codes: Codes, names: list[str], settings: Settings, seed: int
     """One classifier for the codes of all the named representations."""
     inputs, labels = _examples(codes, names, "train")
     held_inputs, held_labels = _examples(codes, names, "validation")
+    if not len(held_labels):
+        raise ShapecodeError("no labelled shape is left to validate on; a class needs at least two")
     torch.manual_seed(seed)
     live = Classifier([inputs.shape[1], *settings["hidden"], len(class_names(codes))])
     live.centre.copy_(inputs.mean(dim=0))
     live.scale.copy_(inputs.var(dim=0).mean().sqrt().clamp_min(1e-12))
     average = deepcopy(live)
+    following = MovingAverage(average, live, settings["averaging"])
     optimiser = torch.optim.Adam(live.parameters(), settings["learning_rate"], fused=True)
     counts = labels.bincount().float()
     class_weights = 1 / counts if settings["balanced"] else torch.ones_like(counts)
@@ -39,13 +44,14 @@ def fit_classifier(codes: Codes, names: list[str], settings: Settings, seed: int
     best, least, step = average, np.inf, 0
     for epoch in range(settings["epochs"]):
         rng = generator(seed, epoch)
-        order = torch.multinomial(class_weights[labels], len(labels), True, generator=rng)
+        draws = max(len(labels), MIN_EPOCH_STEPS * settings["batch_size"])
+        order = torch.multinomial(class_weights[labels], draws, True, generator=rng)
         for rows in order.split(settings["batch_size"]):
             noise = torch.randn(len(rows), inputs.shape[1], generator=rng)
             optimiser.zero_grad()
             cross_entropy(live(inputs[rows] + blur * noise), labels[rows]).backward()
             optimiser.step()
-            update_average(average, live, settings["averaging"], step)
+            following.update(step)
             step += 1
         with torch.no_grad():
             loss = cross_entropy(average(held_inputs), held_labels, class_weights).item()

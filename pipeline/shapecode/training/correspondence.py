@@ -24,20 +24,23 @@ def as_input(points: Array, resolution: int | None) -> Array:
 def fit_describer(
     codes: Array, pairs: Array, matches: Array, settings: Settings, seed: int
 ) -> Describer:
-    """`codes` is (sources, shapes, code_size), `pairs` (P, 2), `matches` (sources, P, 2, N, 3)."""
+    """`codes` is (sources, shapes, code_size), `pairs` (P, 2), `matches` (sources, P, 2, N, 3).
+
+    Local features may follow each xyz. Sources that see the same points may share one row.
+    """
     torch.manual_seed(seed)
     scale = Scaler(codes[:, np.unique(pairs)].reshape(-1, codes.shape[2]))
     inputs, ends, points = scale(codes), torch.from_numpy(pairs), torch.from_numpy(matches).float()
-    head = Descriptor(codes.shape[2], settings["hidden"], settings["repeats"])
+    head = Descriptor(codes.shape[2], settings["hidden"], settings["repeats"], points.shape[4] - 3)
 
     def loss(rows: torch.Tensor) -> torch.Tensor:
         picked = torch.randperm(points.shape[3])[:POINTS_PER_PAIR]
         sides = []
         for end in (0, 1):
             source = torch.randint(len(inputs), rows.shape)
-            at = points[source, rows, end][:, picked]
+            at = points[source % len(points), rows, end][:, picked]
             sides.append(head(at, inputs[source, ends[rows, end]]))
-        apart = torch.cdist(at, at) > MIN_NEGATIVE_GAP
+        apart = torch.cdist(at[..., :3], at[..., :3]) > MIN_NEGATIVE_GAP
         return semi_hard_triplet_loss(sides[0], sides[1], apart, settings["margin"])
 
     fit_head(head, loss, len(pairs), settings)

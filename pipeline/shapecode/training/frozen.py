@@ -1,5 +1,6 @@
 """A trained model as functions from arrays to arrays."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +19,7 @@ class FrozenModel:
     def __init__(self, path: Path, device: str) -> None:
         self.device = pick_device(device)
         self.model = load_unicode(path).to(self.device)
+        self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
     def encode(self, name: str, rasters: Array) -> Array:
         return self._in_batches(self.model.encode, name, rasters)

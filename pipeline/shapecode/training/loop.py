@@ -1,6 +1,7 @@
 """The one training loop, which can be killed at any moment and resumed."""
 
 import math
+import sys
 import time
 from collections import defaultdict
 from copy import deepcopy
@@ -14,10 +15,10 @@ from torch import Tensor
 from shapecode.storage.atomic import replacing
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
-from shapecode.support.types import Settings
 from shapecode.training.objective import Objective, adaptive_weights
-from shapecode.training.runtime import device_name, generator, update_average
+from shapecode.training.runtime import Runtime, generator, runtime_name
 from shapecode.training.shapes import Shapes
+from shapecode.training.step import Step
 
 SECONDS_BETWEEN_SAVES = 60
 FIXED_BATCH, SHUFFLE, NOISE = range(3)  # separate streams of random numbers
@@ -40,75 +41,85 @@ class Record:
 
 class Trainer:
     def __init__(
-        self,
-        objective: Objective,
-        train: Shapes,
-        validation: Shapes,
-        settings: Settings,
-        seed: int,
-        device: torch.device,
+        self, objective: Objective, train: Shapes, validation: Shapes, seed: int, runtime: Runtime
     ) -> None:
-        self.train, self.validation, self.settings = train, validation, settings
-        self.seed, self.device = seed, device
-        self.live = objective.to(device).train()
-        self.average = deepcopy(self.live).eval()
-        self.optimiser = torch.optim.Adam(
-            self.live.parameters(), settings["learning_rate"], fused=True
-        )
-        self.batch_size = min(settings["batch_size"], len(train))
-        self.epoch_steps = len(train) // self.batch_size
+        self.seed, self.recipe, self.device = seed, objective.recipe, runtime.device
+        self.train, self.validation = (one.resident_on(self.device) for one in (train, validation))
+        self.step = Step(objective, runtime)
+        self.batch_size = min(self.recipe.batch_size, len(train))
+        self.epoch_steps = max(len(train) // self.batch_size, self.recipe.min_epoch_steps)
         self.record = Record()
+        # Sums of the loss's terms stay on the device until the next save.
+        self.unread = torch.zeros((), dtype=torch.float64, device=self.device)
+        self.unread_names: list[str] = []
 
     def fit(self, checkpoint: Path, task: str) -> Record:
         if checkpoint.exists():
             self._load(checkpoint)
-        record, total = self.record, self.settings["epochs"] * self.epoch_steps
-        record.hardware = sorted({*record.hardware, device_name(self.device)})
+            print(f"{task}: resuming after step {self.record.step}", file=sys.stderr, flush=True)
+        record, total = self.record, self.recipe.epochs * self.epoch_steps
+        record.hardware = sorted({*record.hardware, runtime_name(self.step.runtime)})
         progress = Progress(task, total, "steps", done=record.step)
-        saved = time.monotonic()
+        self.saved = time.monotonic()
         while record.step < total:
-            epoch, step = divmod(record.step, self.epoch_steps)
-            if step == 0:
+            epoch, first = divmod(record.step, self.epoch_steps)
+            if first == 0:
                 record.weights, record.epoch_sums = self._measure_weights(), {}
-            self._step(epoch, step)
-            progress.advance()
-            epoch_ended = step + 1 == self.epoch_steps
-            if epoch_ended:
-                progress.report(self._end_epoch(epoch + 1))
-            if epoch_ended or time.monotonic() - saved > SECONDS_BETWEEN_SAVES:
-                record.seconds += time.monotonic() - saved
-                saved = time.monotonic()
-                self._save(checkpoint)
+            weights = {k: torch.tensor(v, device=self.device) for k, v in record.weights.items()}
+            for rows in self._order(epoch)[first:]:
+                self._learn(rows, weights, total)
+                progress.advance()
+                due = time.monotonic() - self.saved > SECONDS_BETWEEN_SAVES
+                if due and record.step % self.epoch_steps:
+                    self._read_sums(epoch + 1)
+                    self._save(checkpoint)
+            self._read_sums(epoch + 1)
+            progress.report(self._end_epoch(epoch + 1))
+            self._save(checkpoint)
         return record
 
-    def _step(self, epoch: int, step: int) -> None:
-        record = self.record
-        order = torch.randperm(len(self.train), generator=generator(self.seed, SHUFFLE, epoch))
-        batch = self.train.batch(order[step * self.batch_size :][: self.batch_size], self.device)
-        terms = self.live(batch, generator(self.seed, NOISE, record.step))
-        numbers = terms.as_numbers()
-        _check_finite(numbers, f"in epoch {epoch + 1}, step {step + 1}")
-        self.optimiser.zero_grad()
-        terms.total(record.weights).backward()
-        self.optimiser.step()
-        update_average(self.average, self.live, self.settings["averaging"], record.step)
-        record.epoch_sums = {k: record.epoch_sums.get(k, 0) + v for k, v in numbers.items()}
-        record.step += 1
+    def _order(self, epoch: int) -> Tensor:
+        """Rows (steps, batch). A set too small for an epoch is gone through several times."""
+        rng, steps = generator(self.seed, SHUFFLE, epoch), len(self.train) // self.batch_size
+        passes = [
+            torch.randperm(len(self.train), generator=rng)[: steps * self.batch_size]
+            for _ in range(-(-self.epoch_steps // steps))
+        ]
+        rows = torch.cat(passes).view(-1, self.batch_size)[: self.epoch_steps]
+        return rows.to(self.train.labels.device)
+
+    def _learn(self, rows: Tensor, weights: dict[str, Tensor], total: int) -> None:
+        step = self.record.step
+        rng = generator(self.seed, NOISE, step, device=self.device)
+        terms = self.step(self.train.batch(rows, self.device), weights, rng, step, total)
+        self.unread_names = list(terms)
+        self.unread = self.unread + torch.stack(list(terms.values())).double()
+        self.record.step += 1
+
+    def _read_sums(self, epoch: int) -> None:
+        sums = self.record.epoch_sums
+        for term, value in zip(self.unread_names, self.unread.tolist(), strict=True):
+            sums[term] = sums.get(term, 0) + value
+        self.unread = torch.zeros_like(self.unread)
+        _check_finite(sums, f"in epoch {epoch}")
 
     @torch.no_grad()
     def _measure_weights(self) -> dict[str, float]:
         """On one random batch, picked before training and never changed."""
         rows = torch.randperm(len(self.train), generator=generator(self.seed, FIXED_BATCH))
-        terms = self.live.eval()(self.train.batch(rows[: self.batch_size], self.device))
-        self.live.train()
-        return adaptive_weights(terms.reconstruction, self.settings["reconstruction_scale"])
+        rows = rows[: self.batch_size].to(self.train.labels.device)
+        terms = self.step.live.eval()(self.train.batch(rows, self.device))
+        self.step.live.train()
+        return adaptive_weights(terms.reconstruction, self.recipe.reconstruction_scale)
 
     @torch.no_grad()
     def _end_epoch(self, epoch: int) -> str:
         record = self.record
         validated: dict[str, float] = defaultdict(float)
         for batch in self.validation.batches(self.batch_size, self.device):
-            for term, value in self.average(batch).as_numbers().items():
+            with self.step.runtime.autocast():
+                terms = self.step.average(batch)
+            for term, value in terms.as_numbers().items():
                 validated[term] += value * len(batch.labels) / len(self.validation)
         _check_finite(validated, f"on the validation split after epoch {epoch}")
         trained = {term: total / self.epoch_steps for term, total in record.epoch_sums.items()}
@@ -119,14 +130,17 @@ class Trainer:
         ):
             record.history += [(epoch, kind, term, value) for term, value in values.items()]
         score = validation_score(validated)
-        if score < record.best_score:
+        # A schedule that falls to zero ends at its best, whatever a small validation split says.
+        if score < record.best_score or self.recipe.schedule == "cosine":
             record.best_epoch, record.best_score = epoch, score
-            record.best_model = deepcopy(self.average.model.state_dict())
+            record.best_model = deepcopy(self.step.average.model.state_dict())
         return f"epoch {epoch} scores {score:.4f} on validation, best is epoch {record.best_epoch}"
 
     def _save(self, checkpoint: Path) -> None:
+        self.record.seconds += time.monotonic() - self.saved
+        self.saved = time.monotonic()
         parts = {
-            name: getattr(self, name).state_dict() for name in ("live", "average", "optimiser")
+            name: getattr(self.step, name).state_dict() for name in ("live", "average", "optimiser")
         }
         with replacing(checkpoint) as draft:
             torch.save(parts | {"record": vars(self.record)}, draft)
@@ -135,7 +149,7 @@ class Trainer:
         parts = torch.load(checkpoint, map_location="cpu", weights_only=True)
         self.record = Record(**parts.pop("record"))
         for name, state in parts.items():
-            getattr(self, name).load_state_dict(state)
+            getattr(self.step, name).load_state_dict(state)
 
 
 def validation_score(terms: dict[str, float]) -> float:

@@ -1,14 +1,17 @@
 """The terms of Shape Unicode's loss."""
 
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, normalize
 
 from shapecode.models.unicode import Gaussian, ShapeUnicode, networks
-from shapecode.training.variants import Variant
+from shapecode.training.variants import Recipe, Variant
+
+UNLABELLED = -1
+TEMPERATURE = 0.1
 
 
 class Batch(NamedTuple):
@@ -21,18 +24,23 @@ class Terms(NamedTuple):
 
     reconstruction: dict[str, Tensor]
     embedding: Tensor
+    contrast: Tensor
     classification: dict[str, Tensor]
     accuracy: dict[str, Tensor]
 
-    def total(self, weights: dict[str, float]) -> Tensor:
+    def total(self, weights: dict[str, Tensor]) -> Tensor:
         weighted = sum(weights[path] * term for path, term in self.reconstruction.items())
-        return self.embedding + weighted + sum(self.classification.values())
+        return self.embedding + self.contrast + weighted + sum(self.classification.values())
+
+    def named(self) -> dict[str, Tensor]:
+        terms = {"embedding": self.embedding, "contrast": self.contrast}
+        for kind in ("reconstruction", "classification", "accuracy"):
+            terms |= {f"{kind} {key}": term for key, term in getattr(self, kind).items()}
+        return terms
 
     def as_numbers(self) -> dict[str, float]:
-        numbers = {"embedding": self.embedding.item()}
-        for kind in ("reconstruction", "classification", "accuracy"):
-            numbers |= {f"{kind} {key}": term.item() for key, term in getattr(self, kind).items()}
-        return numbers
+        terms = self.named()
+        return dict(zip(terms, torch.stack(list(terms.values())).tolist(), strict=True))
 
 
 def adaptive_weights(reconstruction: dict[str, Tensor], scale: float) -> dict[str, float]:
@@ -47,45 +55,82 @@ def embedding_loss(gaussians: list[Gaussian]) -> Tensor:
     return torch.stack([(a - b).abs().mean() for a, b in permutations(outputs, 2)]).sum()
 
 
-class Objective(nn.Module):
-    def __init__(self, model: ShapeUnicode, variant: Variant, code_size: int, classes: int) -> None:
-        super().__init__()
-        self.model, self.variant = model, variant
-        owners = ["shared"] if variant.shared_linear_layer else model.names
-        self.linear = nn.ModuleDict({owner: nn.Linear(code_size, classes) for owner in owners})
+def contrastive_loss(means: list[Tensor]) -> Tensor:
+    """InfoNCE: each code must pick its own shape from the batch's codes of each other encoder."""
+    own = torch.arange(len(means[0]), device=means[0].device)
+    tables = [normalize(a) @ normalize(b).T / TEMPERATURE for a, b in combinations(means, 2)]
+    return torch.stack([cross_entropy(way, own) for t in tables for way in (t, t.T)]).mean()
 
-    def forward(self, batch: Batch, noise: torch.Generator | None = None) -> Terms:
-        """Codes are sampled with `noise`. Without it, their means are used."""
+
+class Objective(nn.Module):
+    class_weights: Tensor
+
+    def __init__(
+        self, model: ShapeUnicode, variant: Variant, recipe: Recipe, class_sizes: Tensor
+    ) -> None:
+        super().__init__()
+        self.model, self.variant, self.recipe = model, variant, recipe
+        self.classifies = variant.classification and len(class_sizes) > 1
+        owners = ["shared"] if variant.shared_linear_layer else model.names
+        self.linear = nn.ModuleDict(
+            {owner: nn.Linear(model.code_size, max(len(class_sizes), 1)) for owner in owners}
+        )
+        self.register_buffer("class_weights", class_sizes.float() ** -recipe.class_balance, False)
+
+    def forward(
+        self, batch: Batch, noise: Tensor | None = None, inputs: dict[str, Tensor] | None = None
+    ) -> Terms:
+        """Codes are sampled with `noise` (encoders, B, code_size), or else are the means.
+
+        The encoders see `inputs`, if given, and the decoders must still give the batch's rasters.
+        """
         names = self.model.names
         shapes = {name: networks(name).from_raster(batch.rasters[name]) for name in names}
-        gaussians = {name: self.model.encoders[name](shapes[name]) for name in names}
-        codes = {name: _sample(gaussians[name], noise) for name in names}
-
+        seen = {name: networks(name).from_raster(inputs[name]) for name in inputs or {}} or shapes
+        gaussians = [self.model.encoders[name](seen[name]) for name in names]
+        codes = {
+            name: mean if noise is None else mean + deviation * noise[index]
+            for index, (name, (mean, deviation)) in enumerate(zip(names, gaussians, strict=True))
+        }
+        once = self.recipe.decode_once and self.training and len(batch.labels) >= len(names)
         reconstruction = {}
         for target in names:
-            sources = names if self.variant.translation else [target]
-            decoded = self.model.decoders[target](torch.cat([codes[name] for name in sources]))
-            for source, output in zip(sources, decoded.chunk(len(sources)), strict=True):
-                term = networks(target).distance(output, shapes[target])
-                reconstruction[f"{source}>{target}"] = term
+            reconstruction |= self._reconstruction(codes, target, shapes[target], once)
 
         classification, accuracy = {}, {}
-        for name in names if self.variant.classification else []:
-            logits = self.linear["shared" if self.variant.shared_linear_layer else name](
-                codes[name]
-            )
-            classification[name] = cross_entropy(logits, batch.labels)
-            accuracy[name] = (logits.argmax(dim=1) == batch.labels).float().mean()
+        for name in names if self.classifies else []:
+            layer = self.linear["shared" if self.variant.shared_linear_layer else name]
+            classification[name], accuracy[name] = self._scores(layer(codes[name]), batch.labels)
 
-        embedding = torch.zeros((), device=batch.labels.device)
+        embedding = contrast = torch.zeros((), device=batch.labels.device)
         if self.variant.embedding:
-            embedding = embedding_loss(list(gaussians.values()))
-        return Terms(reconstruction, embedding, classification, accuracy)
+            embedding = embedding_loss(gaussians)
+        if self.recipe.contrast:
+            contrast = self.recipe.contrast * contrastive_loss([mean for mean, _ in gaussians])
+        return Terms(reconstruction, embedding, contrast, classification, accuracy)
 
+    def _reconstruction(
+        self, codes: dict[str, Tensor], target: str, shapes: Tensor, once: bool
+    ) -> dict[str, Tensor]:
+        """With `once`, the sources share the batch out, so that each shape is decoded once."""
+        sources = self.model.names if self.variant.translation else [target]
+        shares = {
+            source: slice(index, None, len(sources)) if once else slice(None)
+            for index, source in enumerate(sources)
+        }
+        given = [codes[source][rows] for source, rows in shares.items()]
+        decoded = self.model.decoders[target](torch.cat(given)).split([len(one) for one in given])
+        return {
+            f"{source}>{target}": networks(target).distance(output.float(), shapes[rows])
+            for (source, rows), output in zip(shares.items(), decoded, strict=True)
+        }
 
-def _sample(gaussian: Gaussian, noise: torch.Generator | None) -> Tensor:
-    if noise is None:
-        return gaussian.mean
-    # Drawn on the CPU, so that every device sees the same numbers.
-    draw = torch.randn(gaussian.mean.shape, generator=noise).to(gaussian.mean.device)
-    return gaussian.mean + gaussian.deviation * draw
+    def _scores(self, logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Loss and accuracy over the labelled shapes. A mask, as picking rows would stall a GPU."""
+        known = labels.clamp_min(0)
+        weights = self.class_weights[known] * (labels != UNLABELLED)
+        weights = weights / weights.sum().clamp_min(1e-12)
+        losses = cross_entropy(
+            logits.float(), known, reduction="none", label_smoothing=self.recipe.label_smoothing
+        )
+        return (weights * losses).sum(), (weights * (logits.argmax(dim=1) == labels)).sum()

@@ -1,11 +1,26 @@
-"""Devices, seeds and weight averaging."""
+"""Devices, precision, seeds and weight averaging."""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.hardware import cpu_name
+from shapecode.support.memory import keep_freed_memory
+from shapecode.training.cards import claim_card
+
+CPU = torch.device("cpu")
+
+
+class Runtime(NamedTuple):
+    device: torch.device = CPU
+    mixed: bool = False  # networks compute in bfloat16; weights and losses stay float32
+    compiled: bool = False
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed)
 
 
 def pick_device(setting: str) -> torch.device:
@@ -13,26 +28,44 @@ def pick_device(setting: str) -> torch.device:
         raise ShapecodeError("compute.device is cuda, but torch finds no CUDA device")
     # Denormal numbers appear late in training, and slow a CPU severalfold.
     torch.set_flush_denormal(True)
-    return torch.device("cuda" if setting != "cpu" and torch.cuda.is_available() else "cpu")
+    keep_freed_memory()
+    return claim_card() if setting != "cpu" and torch.cuda.is_available() else CPU
 
 
-def device_name(device: torch.device) -> str:
-    if device.type == "cuda":
-        return torch.cuda.get_device_name(device)
+def pick_runtime(device: str, precision: str, compile_step: str, mix_on_cpu: bool) -> Runtime:
+    """The first three are settings under `compute`. Emulated bfloat16 is too slow to pick."""
+    picked = pick_device(device)
+    if picked.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = mix_on_cpu and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    mixed = native if precision == "auto" else precision == "bfloat16"
+    compiled = picked.type == "cuda" if compile_step == "auto" else compile_step == "always"
+    return Runtime(picked, mixed, compiled)
+
+
+def runtime_name(runtime: Runtime) -> str:
+    if runtime.device.type == "cuda":
+        return torch.cuda.get_device_name(runtime.device) + " (bfloat16)" * runtime.mixed
     threads = torch.get_num_threads()
-    return f"{cpu_name()} ({threads} thread{'s' * (threads > 1)})"
+    return f"{cpu_name()} ({threads} thread{'s' * (threads > 1)}{', bfloat16' * runtime.mixed})"
 
 
-def generator(*keys: int) -> torch.Generator:
+def generator(*keys: int, device: torch.device = CPU) -> torch.Generator:
     """Random numbers that depend on the keys alone, so a resumed run needs no saved state."""
-    return torch.Generator().manual_seed(int(np.random.SeedSequence(keys).generate_state(1)[0]))
+    seed = int(np.random.SeedSequence(keys).generate_state(1)[0])
+    return torch.Generator(device if device.type == "cuda" else CPU).manual_seed(seed)
 
 
-@torch.no_grad()
-def update_average(average: nn.Module, live: nn.Module, decay: float, step: int) -> None:
-    """A moving average of weights and buffers, which forgets quickly at first."""
-    share = 1 - min(decay, step / (step + 10))
-    pairs = zip(average.state_dict().values(), live.state_dict().values(), strict=True)
-    for averaged, current in pairs:
-        if averaged.is_floating_point():
-            averaged.lerp_(current, share)
+class MovingAverage:
+    """One module's weights and buffers follow another's, forgetting quickly at first."""
+
+    def __init__(self, average: nn.Module, live: nn.Module, decay: float) -> None:
+        self.averaged, self.current, self.decay = _floats(average), _floats(live), decay
+
+    def update(self, step: int) -> None:
+        torch._foreach_lerp_(self.averaged, self.current, 1 - min(self.decay, step / (step + 10)))
+
+
+def _floats(module: nn.Module) -> list[Tensor]:
+    return [tensor for tensor in module.state_dict().values() if tensor.is_floating_point()]

@@ -1,4 +1,4 @@
-"""Labelled rasters held in memory, from which batches are cut."""
+"""Labelled rasters held in memory, a GPU's if it has room, from which batches are cut."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ import torch
 from torch import Tensor
 
 from shapecode.storage.rasters import RasterStore
-from shapecode.training.objective import Batch
+from shapecode.training.objective import UNLABELLED, Batch
+
+CARD_SHARE = 0.6  # of a card's free memory; the networks need the rest
 
 
 @dataclass(frozen=True)
@@ -18,16 +20,28 @@ class Shapes:
 
     @classmethod
     def load(cls, store: RasterStore, shapes: pd.DataFrame, classes: list[str]) -> "Shapes":
-        rows = store.rows_of(shapes.id)
+        rows, numbers = store.rows_of(shapes.id), {name: i for i, name in enumerate(classes)}
         rasters = {name: torch.from_numpy(store.read(name, rows)) for name in store.rasters}
-        return cls(rasters, torch.tensor([classes.index(label) for label in shapes.label]))
+        return cls(rasters, torch.tensor([numbers.get(name, UNLABELLED) for name in shapes.label]))
 
     def __len__(self) -> int:
         return len(self.labels)
 
+    def resident_on(self, device: torch.device) -> "Shapes":
+        size = sum(rasters.nbytes for rasters in self.rasters.values())
+        if device.type == "cuda" and size > CARD_SHARE * torch.cuda.mem_get_info(device)[0]:
+            return self
+        moved = {name: rasters.to(device) for name, rasters in self.rasters.items()}
+        return Shapes(moved, self.labels.to(device))
+
     def batch(self, rows: Tensor, device: torch.device) -> Batch:
-        rasters = {name: rasters[rows].to(device) for name, rasters in self.rasters.items()}
-        return Batch(rasters, self.labels[rows].to(device))
+        """`rows` lie where the shapes do, so cutting a resident batch copies nothing across."""
+        *rasters, labels = (
+            table.index_select(0, rows).to(device, non_blocking=True)
+            for table in (*self.rasters.values(), self.labels)
+        )
+        return Batch(dict(zip(self.rasters, rasters, strict=True)), labels)
 
     def batches(self, size: int, device: torch.device) -> Iterator[Batch]:
-        return (self.batch(rows, device) for rows in torch.arange(len(self)).split(size))
+        every = torch.arange(len(self), device=self.labels.device)
+        return (self.batch(rows, device) for rows in every.split(size))

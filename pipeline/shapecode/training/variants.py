@@ -1,4 +1,4 @@
-"""The rows of the paper's Table 1, as switches on one loss."""
+"""The rows of the paper's Table 1, and our own recipe, as switches on one loss."""
 
 from typing import NamedTuple
 
@@ -21,4 +21,23 @@ VARIANTS = {
     "no_embedding": Variant(embedding=False),
     "no_translation": Variant(translation=False),
     "no_classification": Variant(classification=False),
+    "refined": Variant(),  # it differs in its Recipe
 }
+
+
+class Recipe(NamedTuple):
+    """How a variant trains; config/README.md explains each field. The defaults are the paper's."""
+
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    averaging: float
+    reconstruction_scale: float
+    min_epoch_steps: int = 1
+    schedule: str = "constant"
+    weight_decay: float = 0
+    stretch: float = 0
+    contrast: float = 0
+    label_smoothing: float = 0
+    class_balance: float = 0
+    decode_once: bool = False

@@ -1,24 +1,37 @@
-"""Turn the settings' sets of parts and keypoints into descriptions of those that are at hand."""
+"""Turn the settings' sets of parts and keypoints into full descriptions."""
 
+from collections import Counter
 from pathlib import Path
 
-from shapecode.datasets.absence import absence_note
+from shapecode.datasets import Entry
+from shapecode.datasets.annotated.own_labels import label_file
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Settings
 
+UNNAMED = "shape"  # the category of shapes that have no class
+
 
 def select_annotated(
-    parts: str, keypoints: list[str], data: Path, generated: Path
-) -> tuple[dict[str, Settings], list[str]]:
-    """The sets that are present, and a sentence on each that is not.
+    parts: str, keypoints: list[str], data: Path, generated: Path, own: list[Entry]
+) -> dict[str, Settings]:
+    """Each row names its `teacher`: the set whose shapes train its heads.
 
-    Correspondence trains on the shapes of the parts set, so without that nothing is left.
+    A set of the user's is left out unless a class has two shapes with its labels.
     """
-    rows, present, absent = bundled_yaml("config/annotated.yaml"), {}, []
+    rows, chosen = bundled_yaml("config/annotated.yaml"), {}
     for name in [parts, *keypoints] if parts != "none" else []:
         row = rows[name] | {"data": str(generated if rows[name].get("synthetic") else data)}
-        if note := absence_note(row):
-            absent.append(note)
-        else:
-            present[name] = row
-    return present if parts in present else {}, absent
+        chosen[name] = row | {"teacher": name if row["layout"] == "own" else parts}
+        if row["layout"] == "own":
+            files = [(one.label or UNNAMED, label_file(one.path, row["labels"])) for one in own]
+            sizes = Counter(label for label, file in files if file)
+            chosen[name]["trained_on"] = {label: label for label in sizes}
+            if max(sizes.values(), default=0) < 2:
+                del chosen[name]
+    return {name: row for name, row in chosen.items() if row["teacher"] in chosen}
+
+
+def own_files(own: list[Entry], kind: str) -> list[Path]:
+    """The user's files of a kind: meshes, parts or keypoints."""
+    files = (one.path if kind == "meshes" else label_file(one.path, kind) for one in own)
+    return list(filter(None, files))

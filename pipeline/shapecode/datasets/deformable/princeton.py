@@ -26,7 +26,7 @@ def load(data: Path, dataset: Settings) -> Benchmark:
         marks = landmarks[group]
         names.append(name)
         specimens[name] = Specimen(
-            load=partial(read_mesh, folder / "Meshes" / f"{name}.off"),
+            load=partial(read_mesh, _mesh_file(folder / "Meshes", name)),
             group=dataset.get("group", group),
             origin=name,
             parts=partial(nearest_parts, landmarks=marks.vertices, parts=marks.parts),
@@ -40,6 +40,12 @@ def load(data: Path, dataset: Settings) -> Benchmark:
         }
     complete = all(path.exists() for path in maps.values())
     return Benchmark(specimens, [Pair(*pair) for pair in pairs], maps if complete else {})
+
+
+def _mesh_file(folder: Path, name: str) -> Path:
+    """The benchmark's OFF, or else the file as SCAPE's or TOSCA's own makers give it."""
+    files = [folder / f"{name}{suffix}" for suffix in (".off", ".ply", ".vert")]
+    return next(filter(Path.exists, files), files[0])
 
 
 def _landmarks(folder: Path, group: str) -> Landmarks:

@@ -1,14 +1,17 @@
 """Read a mesh file of any supported format, or say why not."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.geometry.readers import gltf, obj, off, ply, stl
-from shapecode.geometry.readers.polygons import FormatError
+from shapecode.geometry.readers import gltf, obj, off, ply, stl, vert_tri
+from shapecode.geometry.readers.polygons import FormatError, Polygons
 from shapecode.geometry.readers.validation import validated
 from shapecode.support.errors import BadFileError
+from shapecode.support.files import walk_files
 
 PARSERS = {
     ".off": off.parse,
@@ -17,8 +20,11 @@ PARSERS = {
     ".stl": stl.parse,
     ".gltf": gltf.parse,
     ".glb": gltf.parse,
+    ".vert": vert_tri.parse,
 }
 MAX_FILE_BYTES = 2**30
+# Smaller files are not worth the half second that loading the compiled reader takes.
+MIN_SCANNED_BYTES = 2**13
 IMPOSTORS = {
     (b"<!doctype", b"<html", b"<?xml"): "a web page, not a mesh; the download may have failed",
     (b"version https://git-lfs",): "a Git LFS pointer, not a mesh; run 'git lfs pull'",
@@ -28,33 +34,43 @@ IMPOSTORS = {
 
 
 def read_mesh(path: Path) -> Mesh:
+    with reading(path, PARSERS):
+        return validated(parse_polygons(path))
+
+
+def parse_polygons(path: Path) -> Polygons:
+    suffix = path.suffix.lower()
+    if suffix in (".off", ".obj") and path.stat().st_size >= MIN_SCANNED_BYTES:
+        from shapecode.geometry.readers.scanning import scan_obj, scan_off
+
+        if polygons := (scan_off if suffix == ".off" else scan_obj)(path.read_bytes()):
+            return polygons
+    return PARSERS[suffix](path)
+
+
+@contextmanager
+def reading(path: Path, suffixes: Collection[str]) -> Iterator[None]:
+    """Check that a file is worth reading, and name it in any refusal."""
     try:
-        _check_file(path)
+        _check_file(path, suffixes)
         with np.errstate(all="ignore"):  # the validator reports NaN and overflow itself
-            return validated(PARSERS[path.suffix.lower()](path))
+            yield
     except FormatError as error:
         raise BadFileError(path, str(error)) from None
     except OSError as error:
         raise BadFileError(path, error.strerror or str(error)) from None
 
 
-def find_meshes(folder: Path) -> list[Path]:
-    """Mesh files at any depth, sorted, without hidden files or macOS's leftovers."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in PARSERS
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
+def find_meshes(folder: Path, suffixes: Collection[str] = PARSERS) -> list[Path]:
+    return sorted(path for path in walk_files(folder) if path.suffix.lower() in suffixes)
 
 
-def _check_file(path: Path) -> None:
+def _check_file(path: Path, suffixes: Collection[str]) -> None:
     size = path.stat().st_size
     if not path.is_file():
         raise FormatError("not a regular file")
-    if path.suffix.lower() not in PARSERS:
-        raise FormatError(f"not a supported format ({', '.join(PARSERS)})")
+    if path.suffix.lower() not in suffixes:
+        raise FormatError(f"not a supported format ({', '.join(suffixes)})")
     if size == 0:
         raise FormatError("the file is empty")
     if size > MAX_FILE_BYTES:

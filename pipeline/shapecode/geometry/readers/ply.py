@@ -51,11 +51,12 @@ def parse(path: Path) -> Polygons:
     if not all(axis in vertex and (vertex[axis][1] == 1).all() for axis in "xyz"):
         raise FormatError("no vertices with x, y and z")
     indices = face.get("vertex_indices", face.get("vertex_index"))
-    if indices is None:
-        if "tristrips" in tables:
-            raise FormatError("triangle strips are not supported; save it with faces")
-        raise FormatError("its faces have no 'vertex_indices' list" if face else "no faces")
+    if indices is None and "tristrips" in tables:
+        raise FormatError("triangle strips are not supported; save it with faces")
+    if indices is None and face:
+        raise FormatError("its faces have no 'vertex_indices' list")
     vertices = np.stack([vertex[axis][0] for axis in "xyz"], axis=1).astype(float)
+    indices = indices or (np.empty(0, np.int64), np.empty(0, np.int64))
     return Polygons(vertices, whole_numbers(indices[0], "vertex indices"), indices[1])
 
 

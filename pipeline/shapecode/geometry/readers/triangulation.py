@@ -10,12 +10,12 @@ from shapecode.support.types import Array
 
 def triangulate(vertices: Array, corners: Array, sizes: Array) -> tuple[Array, Array]:
     """Triangles (F, 3) in the polygons' order and winding, and the polygon of each."""
+    if (sizes == 3).all():
+        return corners.reshape(-1, 3), np.arange(len(sizes))
     starts, counts = run_starts(sizes), np.maximum(sizes - 2, 0)
     source = np.repeat(np.arange(len(sizes)), counts)
     second = ranges(starts + 1, counts)
     faces = corners[np.stack([starts[source], second, second + 1], axis=1)]
-    if (sizes <= 3).all():
-        return faces, source
     fan_normals = area_vectors(vertices[faces])
     normals = np.zeros((len(sizes), 3))
     np.add.at(normals, source, fan_normals)

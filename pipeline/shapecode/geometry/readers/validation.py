@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapecode.geometry.mesh import Mesh, triangle_areas
+from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.readers.polygons import (
     FormatError,
     Polygons,
@@ -15,14 +15,14 @@ from shapecode.support.types import Array
 MAX_COORDINATE = 1e50
 # Against the square of its longest side, a smaller area is rounding noise.
 FLAT_TRIANGLE = 1e-12
+FACES_PER_BLOCK = 4096  # what fits in the cache
 
 
 def validated(polygons: Polygons) -> Mesh:
     """Keep every vertex. Drop faces that have no area or that repeat an earlier face."""
     vertices, corners, sizes = polygons
     check_corner_count(len(corners))
-    if (wild := np.flatnonzero(~(np.abs(vertices) < MAX_COORDINATE).all(axis=1))).size:
-        raise FormatError(f"vertex {wild[0] + 1} is NaN, infinite or beyond {MAX_COORDINATE:g}")
+    check_coordinates(vertices)
     if not (sizes >= 3).any():
         raise FormatError("no faces")
     if (outside := corners[(corners < 0) | (corners >= len(vertices))]).size:
@@ -32,9 +32,9 @@ def validated(polygons: Polygons) -> Mesh:
             + ("; the indices seem to count from 1, not 0" if one_based else "")
         )
     faces, source = triangulate(vertices, corners, sizes)
-    triangles = vertices[faces]
-    longest_squared = ((triangles - np.roll(triangles, 1, axis=1)) ** 2).sum(axis=2).max(axis=1)
-    keep = triangle_areas(triangles) > FLAT_TRIANGLE * longest_squared
+    blocks = np.array_split(faces, len(faces) // FACES_PER_BLOCK + 1)
+    columns = np.ascontiguousarray(vertices.T)
+    keep = np.concatenate([_has_area(columns, block) for block in blocks])
     # Polygons are compared before triangles, as a back face may be cut along another diagonal.
     hashes = _position_hashes(vertices)
     totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(hashes[corners])])
@@ -44,7 +44,20 @@ def validated(polygons: Polygons) -> Mesh:
         keep[keep] = _first_of_its_kind(hashes[faces[keep]].sum(axis=1))
     if not keep.any():
         raise FormatError("no surface: every face has zero area")
-    return Mesh(vertices, faces[keep], source[keep])
+    return Mesh(vertices, faces.compress(keep, axis=0), source[keep])
+
+
+def check_coordinates(vertices: Array) -> None:
+    if (wild := np.flatnonzero(~(np.abs(vertices) < MAX_COORDINATE)) // 3).size:
+        raise FormatError(f"vertex {wild[0] + 1} is NaN, infinite or beyond {MAX_COORDINATE:g}")
+
+
+def _has_area(columns: Array, faces: Array) -> Array:
+    a, b, c = (columns.take(corner, axis=1) for corner in faces.T)
+    u, v, w = b - a, c - a, c - b
+    normal = u[[1, 2, 0]] * v[[2, 0, 1]] - u[[2, 0, 1]] * v[[1, 2, 0]]
+    uu, vv, ww, nn = (np.einsum("xf,xf->f", each, each) for each in (u, v, w, normal))
+    return np.sqrt(nn) / 2 > FLAT_TRIANGLE * np.maximum(np.maximum(uu, vv), ww)
 
 
 def _position_hashes(vertices: Array) -> Array:
@@ -60,5 +73,7 @@ def _position_hashes(vertices: Array) -> Array:
 
 def _first_of_its_kind(keys: Array) -> Array:
     first = np.zeros(len(keys), bool)
-    first[np.unique(keys, return_index=True)[1]] = True
+    order = np.argsort(keys)  # not np.unique, whose stable sort is five times slower
+    changes = np.flatnonzero(np.diff(keys[order], prepend=~keys[order[:1]]))
+    first[np.minimum.reduceat(order, changes) if len(keys) else []] = True
     return first

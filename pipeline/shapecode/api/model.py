@@ -1,0 +1,219 @@
+"""The five things to do with a trained model."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from shapecode.api.given import Given, PathLike, ShapeLike, as_given
+from shapecode.api.posing import ROTATIONS, Pose, allowed_rotations, likely_poses, usual_axes
+from shapecode.api.preparing import prepare
+from shapecode.api.segmenting import Segmentation, segment
+from shapecode.geometry.frame import axes_of
+from shapecode.models.classifier import SHARED, Classifier, load_classifiers
+from shapecode.models.orienter import load_orienter
+from shapecode.models.point_code import Category, load_categories
+from shapecode.support.errors import BadFileError, ShapecodeError
+from shapecode.support.types import Array
+from shapecode.training.frozen import FrozenModel
+
+
+class Prediction(NamedTuple):
+    label: str
+    confidence: float
+    probabilities: dict[str, float]
+    up: str
+    front: str
+
+
+class Hit(NamedTuple):
+    position: int  # in the collection
+    distance: float
+
+
+class Model:
+    """A study's `model` folder.
+
+    A mesh is read as every representation, and anything else as what it is, unless `via` names
+    one. `up` and `front` are axes such as "z" or "-y"; those not given are worked out.
+    """
+
+    def __init__(self, folder: PathLike, device: str = "cpu") -> None:
+        self.folder = Path(folder).expanduser()
+        if not (self.folder / "model.safetensors").is_file():
+            cause = "holds no model.safetensors; name a folder such as results/own/model"
+            raise BadFileError(self.folder, cause)
+        self._frozen = FrozenModel(self.folder / "model.safetensors", device)
+        self.rasters = self._frozen.model.rasters
+        orienter = self.folder / "orienter.safetensors"
+        self._orienter = load_orienter(orienter) if orienter.exists() else None
+        self.representations: list[str] = list(self.rasters)
+        self.code_size: int = self._frozen.model.code_size
+        self.digest: str = self._frozen.digest
+
+    def read(self, shape: ShapeLike) -> Given:
+        """Read a shape once, for several of the calls below."""
+        return as_given(shape, len(self.rasters.get("views", {}).get("azimuths", ())))
+
+    def orient(
+        self, shape: ShapeLike, up: str | None = None, front: str | None = None
+    ) -> tuple[str, str]:
+        """The shape's up and front axes."""
+        return axes_of(self._poses(self.read(shape), up, front)[0][0])
+
+    def usual_axes(self, up: str | None = None) -> tuple[str, str]:
+        """The training files' up and front, or the usual front for another `up`."""
+        return usual_axes(self._orienter, up)
+
+    def encode_each(
+        self,
+        shape: ShapeLike,
+        via: str | None = None,
+        up: str | None = None,
+        front: str | None = None,
+    ) -> dict[str, Array]:
+        """A code (code_size,) from each representation that the shape is read as."""
+        given = self.read(shape)
+        return self._codes(given, self._poses(given, up, front)[0][0], via)
+
+    def encode(
+        self,
+        shape: ShapeLike,
+        via: str | None = None,
+        up: str | None = None,
+        front: str | None = None,
+    ) -> Array:
+        """The shape's code (code_size,): the mean of `encode_each`."""
+        return _mean(self.encode_each(shape, via, up, front))
+
+    def decode(self, code: Array, to: str) -> Array:
+        """A raster in the frame: voxels (R, R, R), points (N, 3) or views (V, S, S)."""
+        self.check_names(to)
+        return self._frozen.decode(to, np.asarray(code, np.float32).reshape(1, self.code_size))[0]
+
+    def translate(
+        self,
+        shape: ShapeLike,
+        to: str,
+        via: str | None = None,
+        up: str | None = None,
+        front: str | None = None,
+    ) -> Array:
+        return self.decode(self.encode(shape, via, up, front), to)
+
+    def classify(
+        self,
+        shape: ShapeLike,
+        via: str | None = None,
+        up: str | None = None,
+        front: str | None = None,
+    ) -> Prediction:
+        """Averaged over the likely poses, so that doubt about the pose lowers the confidence."""
+        (head, classes), given = self._classifier, self.read(shape)
+        poses, chances = self._poses(given, up, front), np.zeros(len(classes))
+        for rotation, weight in poses:
+            codes = np.stack(list(self._codes(given, rotation, via).values()))
+            chances += weight * head.probabilities(codes).mean(axis=0)
+        by_class = dict(zip(classes, chances.tolist(), strict=True))
+        return Prediction(
+            classes[chances.argmax()], float(chances.max()), by_class, *axes_of(poses[0][0])
+        )
+
+    def search(
+        self,
+        query: ShapeLike,
+        collection: Iterable[ShapeLike] | Array,
+        count: int = 5,
+        via: str | None = None,
+        collection_via: str | None = None,
+        up: str | None = None,
+    ) -> list[Hit]:
+        """The nearest first. For many queries, give the collection as its codes (N, code_size)."""
+        if not (isinstance(collection, np.ndarray) and collection.shape[1:] == (self.code_size,)):
+            codes = [self.encode(shape, collection_via, up) for shape in collection]
+            collection = np.reshape(codes, (-1, self.code_size))
+        return nearest(self.encode(query, via, up), collection, count)
+
+    def segment(
+        self,
+        shape: ShapeLike,
+        category: str | None = None,
+        via: str | None = None,
+        up: str | None = None,
+        front: str | None = None,
+    ) -> Segmentation:
+        """A part for each vertex or point. The category is worked out too, unless it is given."""
+        given = self.read(shape)
+        if given.kind == "views":
+            to = "points" if "points" in self.rasters else "voxels"
+            given, via, up, front = self.read(self.translate(given, to)), None, "y", "z"
+        allowed = ROTATIONS[allowed_rotations(up, front)] if up or front else None
+        return segment(
+            given,
+            self.categories_named(category),
+            allowed,
+            lambda turn: _mean(self._codes(given, turn, via)),
+        )
+
+    def classes(self) -> list[str]:
+        return self._classifier[1]
+
+    @cached_property
+    def _classifier(self) -> tuple[Classifier, list[str]]:
+        heads, classes = load_classifiers(self._head("classifier", "classes"))
+        sizes = heads[SHARED].sizes if SHARED in heads else [0]
+        if (sizes[0], sizes[-1]) != (self.code_size, len(classes)):
+            raise BadFileError(self.folder, "its classifier does not belong to its model")
+        return heads[SHARED], classes
+
+    def categories_named(self, name: str | None) -> dict[str, Category]:
+        named = {
+            key: one
+            for key, one in self._categories.items()
+            if key.casefold() == (name or key).casefold()
+        }
+        if not named:
+            raise ShapecodeError(
+                f"the model has parts for {', '.join(self._categories)}, not {name!r}"
+            )
+        return named
+
+    def check_names(self, *names: str | None) -> None:
+        for name in names:
+            if name is not None and name not in self.rasters:
+                raise ShapecodeError(f"the model has {', '.join(self.rasters)}, not {name!r}")
+
+    @cached_property
+    def _categories(self) -> dict[str, Category]:
+        return load_categories(self._head("parts", "part labels"))
+
+    def _head(self, name: str, labels: str) -> Path:
+        if not (path := self.folder / f"{name}.safetensors").exists():
+            raise ShapecodeError(
+                f"{self.folder} has no {path.name}: it was trained without {labels}"
+            )
+        return path
+
+    def _poses(self, given: Given, up: str | None, front: str | None) -> list[Pose]:
+        return likely_poses(given, self._orienter, self.rasters, up, front)
+
+    def _codes(self, given: Given, rotation: Array, via: str | None) -> dict[str, Array]:
+        self.check_names(via)
+        names = [via] if via else [given.kind] if given.kind in self.rasters else self.rasters
+        rasters = prepare(given, rotation, {name: self.rasters[name] for name in names})
+        return {
+            name: self._frozen.encode(name, raster[None])[0] for name, raster in rasters.items()
+        }
+
+
+def nearest(code: Array, codes: Array, count: int) -> list[Hit]:
+    distances = np.linalg.norm(codes - code, axis=1)
+    return [
+        Hit(int(row), float(distances[row])) for row in distances.argsort(kind="stable")[:count]
+    ]
+
+
+def _mean(codes: dict[str, Array]) -> Array:
+    return np.mean(list(codes.values()), axis=0)

@@ -1,0 +1,68 @@
+"""Which way up a given shape is, and which way it faces."""
+
+import numpy as np
+from scipy.special import softmax
+
+from shapecode.api.given import Given
+from shapecode.api.preparing import prepare
+from shapecode.geometry.frame import AXES, QUARTER_TURNS, USUAL_FRONT, upright_rotation
+from shapecode.models.orienter import Orienter, coarse_grids
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.types import Array, Settings
+
+# How much likelier than any other a pose is taken to be beforehand, if it is the training files'
+# or the frame's own; and if it is the usual heading for an `up` that the user gave.
+USUAL_ODDS, STATED_ODDS = 8, 200
+MAX_POSES, ENOUGH = 3, 0.9
+ROTATIONS = QUARTER_TURNS.swapaxes(1, 2)  # each undoes the turn of the same index
+
+Pose = tuple[Array, float]  # a rotation that stands the shape upright, and its probability
+
+
+def allowed_rotations(up: str | None, front: str | None) -> Array:
+    """Which of ROTATIONS agree with the axes that the user gave."""
+    allowed = np.ones(len(ROTATIONS), bool)
+    for row, axis in ((1, up), (2, front)):
+        if axis is not None and axis not in AXES:
+            raise ShapecodeError(f"an axis is one of {', '.join(AXES)}, not {axis!r}")
+        if axis:
+            allowed &= ROTATIONS[:, row] @ AXES[axis] > 0
+    if not allowed.any():
+        raise ShapecodeError(f"up ({up}) and front ({front}) must be different axes")
+    return allowed
+
+
+def usual_axes(orienter: Orienter | None, up: str | None) -> tuple[str, str]:
+    if orienter and up in (None, orienter.up):
+        return orienter.up, orienter.front
+    return up or "y", USUAL_FRONT[up or "y"]
+
+
+def likely_poses(
+    given: Given,
+    orienter: Orienter | None,
+    rasters: dict[str, Settings],
+    up: str | None,
+    front: str | None,
+) -> list[Pose]:
+    """The likeliest first, and as many as it takes to be fairly sure."""
+    allowed = allowed_rotations(up, front)
+    if given.kind == "views":
+        return [(np.eye(3), 1.0)]
+    if up and (front or orienter is None):
+        return [(upright_rotation(up, front), 1.0)]
+    if orienter is None:
+        raise ShapecodeError(
+            "this model has no orienter.safetensors, so it cannot work out which way is up; "
+            "give the up axis, or run the workflow again"
+        )
+    usual = [upright_rotation(*usual_axes(orienter, up))] + [np.eye(3)] * (not up)
+    favoured = (ROTATIONS[:, None] == np.stack(usual)).all(axis=(2, 3)).any(axis=1)
+    names = [given.kind] if given.kind in orienter.names else orienter.names
+    seen = prepare(given, np.eye(3), {name: rasters[name] for name in names})
+    logits = orienter.evidence(coarse_grids(orienter.names, seen)).numpy()
+    prior = favoured * np.log(STATED_ODDS if up else USUAL_ODDS)
+    chances = softmax(np.where(allowed, logits + prior, -np.inf))
+    best = np.argsort(-chances, kind="stable")[:MAX_POSES]
+    best = best[: np.searchsorted(chances[best].cumsum(), ENOUGH) + 1]
+    return [(ROTATIONS[index], float(chances[index] / chances[best].sum())) for index in best]

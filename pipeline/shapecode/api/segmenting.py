@@ -1,0 +1,63 @@
+"""Part labels for every vertex or point of a given shape."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from shapecode.api.given import Given
+from shapecode.api.preparing import surface_of, thinned
+from shapecode.datasets.annotated.shape import POINTS, sampled
+from shapecode.geometry.alignment import likest_pose
+from shapecode.geometry.frame import axes_of
+from shapecode.geometry.local_features import local_features
+from shapecode.models.point_code import Category
+from shapecode.support.types import Array
+
+VOTERS = 3
+MIN_POINTS = 64
+
+
+class Segmentation(NamedTuple):
+    category: str
+    parts: list[str]
+    labels: Array  # for each vertex, an index into `parts`
+    confidence: Array
+    vertices: Array  # as given; for voxels, those of their surface
+    faces: Array | None
+    up: str
+    front: str
+
+
+def segment(
+    given: Given,
+    categories: dict[str, Category],
+    allowed: Array | None,
+    code_at: Callable[[Array], Array],
+) -> Segmentation:
+    """The category and pose are those in which the shape is most like the training shapes."""
+    if given.kind == "points":
+        vertices, faces, outline = given.data, None, given.data
+        if len(vertices) < MIN_POINTS:
+            raise given.refusal(f"parts cannot be told on fewer than {MIN_POINTS} points")
+        low, size = vertices.min(axis=0), np.ptp(vertices, axis=0).max()
+        cloud = low + size * thinned((vertices - low) / size, min(POINTS, len(vertices)))
+    else:
+        mesh = surface_of(given)
+        vertices, faces, cloud = mesh.vertices, mesh.faces, sampled(mesh)[0]
+        outline = vertices[np.unique(faces)]
+    poses = {name: likest_pose(cloud, one.templates, allowed) for name, one in categories.items()}
+    name = min(poses, key=lambda key: poses[key][1])
+    rotation, category = poses[name][0], categories[name]
+    turned = outline @ rotation.T
+    low, high = turned.min(axis=0), turned.max(axis=0)
+    framed = (cloud @ rotation.T - (low + high) / 2) / (high - low).max()
+    chances = category.head.chances(local_features(framed), code_at(rotation))
+    distances, near = KDTree(cloud).query(vertices, VOTERS)
+    weights = 1 / (distances + 1e-9 * (high - low).max())
+    votes = np.einsum("vn,vnp->vp", weights / weights.sum(axis=1, keepdims=True), chances[near])
+    labels, confidence = votes.argmax(axis=1), votes.max(axis=1)
+    return Segmentation(
+        name, category.parts, labels, confidence, vertices, faces, *axes_of(rotation)
+    )

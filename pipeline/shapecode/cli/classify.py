@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from shapecode.cli.job import Job
+from shapecode.cli.outputs import check_suffix, write_csv
+from shapecode.support.files import as_text
+
+
+def run(paths: list[Path], output: Path | None, axes: bool, job: Job) -> int:
+    check_suffix(output, ".csv")
+    inputs, header = job.inputs(paths), ["path", "label", "confidence"] + ["up", "front"] * axes
+    job.model.classes()  # so that a fault in the model is told once, not for each shape
+
+    def row(path: Path) -> list[str]:
+        given = job.read(path)
+        found = job.model.classify(given, job.via, job.up, job.front)
+        if not axes:
+            job.tell_axes(given, found.up, found.front)
+        cells = [as_text(path), found.label, f"{found.confidence:.4f}", found.up, found.front]
+        return cells[: len(header)]
+
+    write_csv(output, header, (cells for _, cells in inputs.each("classify", row)))
+    return inputs.exit_status

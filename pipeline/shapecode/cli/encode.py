@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import numpy as np
+
+from shapecode.cli.job import Job
+from shapecode.cli.outputs import check_suffix, write_csv
+from shapecode.storage.codes import SUFFIXES, Codes, write_codes
+from shapecode.support.files import as_text
+
+
+def run(paths: list[Path], output: Path | None, job: Job) -> int:
+    check_suffix(output, ".csv", *SUFFIXES)
+    inputs, size = job.inputs(paths), job.model.code_size
+    encoded = inputs.each("encode", lambda path: job.codes(path, job.via))
+    if output is None or output.suffix.lower() == ".csv":
+        rows = (
+            [as_text(path), name, *(f"{value:.9g}" for value in code)]
+            for path, codes in encoded
+            for name, code in codes.items()
+        )
+        write_csv(output, ["path", "via", *(f"code{index}" for index in range(size))], rows)
+    elif shapes := dict(encoded):
+        means = {
+            name: np.stack([codes.get(name, np.full(size, np.nan)) for codes in shapes.values()])
+            for name in job.model.representations
+            if any(name in codes for codes in shapes.values())
+        }
+        ids, blank = np.array(list(map(as_text, shapes))), np.full(len(shapes), "")
+        write_codes(output, Codes(ids, blank, blank, means, job.model.digest))
+    return inputs.exit_status

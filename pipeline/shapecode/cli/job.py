@@ -1,0 +1,51 @@
+"""What the commands on a trained model share."""
+
+import sys
+from pathlib import Path
+
+from shapecode.api import Model
+from shapecode.api.given import SUFFIXES, Given
+from shapecode.api.posing import allowed_rotations
+from shapecode.cli.inputs import Inputs
+from shapecode.geometry.readers import find_meshes, pictures
+from shapecode.support.files import as_text
+from shapecode.support.types import Array
+
+
+class Job:
+    def __init__(self, model: Path, via: str | None, up: str | None, front: str | None) -> None:
+        allowed_rotations(up, front)
+        self.model, self.via, self.up, self.front = Model(model), via, up, front
+        self.model.check_names(via)
+        self.named_views: dict[Path, list[Path]] = {}
+
+    def inputs(self, paths: list[Path]) -> Inputs:
+        """Images that are named one by one are, in that order, the views of their folder."""
+        shapes = []
+        for path in paths:
+            if path.suffix.lower() in pictures.SUFFIXES:
+                self.named_views.setdefault(path.parent, []).append(path)
+            shapes.append(path.parent if path.suffix.lower() in pictures.SUFFIXES else path)
+        return Inputs(shapes, lambda path: [path] if path in self.named_views else _shapes_in(path))
+
+    def read(self, path: Path) -> Given:
+        return self.model.read(self.named_views.get(path, path))
+
+    def codes(self, path: Path, via: str | None) -> dict[str, Array]:
+        given = self.read(path)
+        up, front = self.model.orient(given, self.up, self.front)
+        self.tell_axes(given, up, front)
+        return self.model.encode_each(given, via, up, front)
+
+    def tell_axes(self, given: Given, up: str, front: str) -> None:
+        """Only if they were worked out, and are not what the training files had."""
+        usual = (self.up, self.front) if self.front else self.model.usual_axes(self.up)
+        if given.path and given.kind != "views" and (up, front) != usual:
+            name = " ".join(as_text(given.path).splitlines())
+            print(f"note: {name}: taken as up {up}, front {front}", file=sys.stderr)
+
+
+def _shapes_in(folder: Path) -> list[Path]:
+    """Images count only if there is nothing else, as they are often textures or previews."""
+    shapes = find_meshes(folder, SUFFIXES)
+    return shapes or sorted({path.parent for path in find_meshes(folder, pictures.SUFFIXES)})

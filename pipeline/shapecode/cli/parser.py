@@ -1,0 +1,147 @@
+"""The command line. It imports nothing slow, so that --help answers at once."""
+
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any
+
+AXES = ["x", "y", "z", "-x", "-y", "-z"]
+MODEL = "--model results/own/model"
+# Each command's summary and example.
+COMMANDS = {
+    "run": ("run the bundled workflow here", "--cores 2 --config study=own data=meshes"),
+    "redraw": ("like run, but only redraw tables, figures and the report", "--cores 2"),
+    "inspect": ("show what is read from mesh files", "meshes/ --json"),
+    "rasterise": ("write voxels, points and views to Zarr", "meshes/ -o meshes.zarr --up z"),
+    "classify": ("label shapes, as CSV", f"meshes/ {MODEL}"),
+    "encode": ("write shapes' codes, as CSV or HDF5", f"meshes/ {MODEL} -o codes.h5"),
+    "translate": ("decode shapes to other representations", f"scan.xyz {MODEL} --to voxels"),
+    "search": ("find the most similar shapes", f"scan.xyz --in meshes/ {MODEL} --sheet found.png"),
+    "segment": ("label every vertex with its part, as coloured PLY", f"chair.obj {MODEL}"),
+    "match": ("map each vertex of one pose to a vertex of another", "a.obj b.obj -o map.txt"),
+}
+WORKFLOW_COMMANDS = ("run", "redraw")
+MODEL_COMMANDS = ("classify", "encode", "translate", "search", "segment")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="shapecode", epilog="example: shapecode classify --help")
+    group = parser.add_subparsers(dest="command", required=True)
+    commands = {
+        name: group.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=f"example:\n  shapecode {name} {example}",
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        for name, (summary, example) in COMMANDS.items()
+    }
+    for name in WORKFLOW_COMMANDS:
+        commands[name].add_argument(
+            "arguments", nargs="*", help="Snakemake's own; `snakemake --help` lists them"
+        )
+    for name in ("inspect", "rasterise", *MODEL_COMMANDS):
+        commands[name].add_argument(
+            "paths", type=Path, nargs="+", metavar="PATH", help="file or folder"
+        )
+    commands["inspect"].add_argument(
+        "--json", dest="as_json", action="store_true", help="a JSON line a file"
+    )
+    _rasterise(commands["rasterise"])
+    _match(commands["match"])
+    _on_model(commands)
+    return parser
+
+
+def _axis(command: ArgumentParser, flag: str, meaning: str, default: str | None = None) -> None:
+    command.add_argument(flag, type=str.lower, choices=AXES, default=default, help=meaning)
+
+
+def _rasterise(command: ArgumentParser) -> None:
+    command.add_argument("-o", "--output", type=Path, required=True, metavar="STORE.zarr")
+    _axis(command, "--up", "default: y", "y")
+    _axis(command, "--front", "default: z, or -y when z is up")
+
+
+def _on_model(commands: dict[str, ArgumentParser]) -> None:
+    kinds: dict[str, Any] = {"type": str.lower, "metavar": "voxels|points|views"}
+    for name in MODEL_COMMANDS:
+        command = commands[name]
+        command.add_argument(
+            "--model", type=Path, required=True, metavar="DIR", help="a study's model folder"
+        )
+        command.add_argument(
+            "--via", **kinds, help="read shapes as this; by default a mesh is read as all"
+        )
+        _axis(command, "--up", "the files' up axis; worked out by default")
+        _axis(command, "--front", "the axis that they face along; worked out by default")
+    for name, files in (
+        ("classify", "FILE.csv"),
+        ("search", "FILE.csv"),
+        ("encode", "FILE.csv|FILE.h5"),
+    ):
+        commands[name].add_argument(
+            "-o", "--output", type=Path, metavar=files, help="default: standard output"
+        )
+    for name, folder in (("translate", "translated"), ("segment", "segmented")):
+        commands[name].add_argument(
+            "-o",
+            "--output",
+            type=Path,
+            default=Path(folder),
+            metavar="DIR",
+            help=f"default: {folder}",
+        )
+    commands["classify"].add_argument(
+        "--axes", action="store_true", help="add the columns up and front"
+    )
+    commands["translate"].add_argument("--to", **kinds, help="default: all")
+    commands["segment"].add_argument("--category", help="whose parts to use; worked out by default")
+    search = commands["search"]
+    search.add_argument(
+        "--in",
+        "--collection",
+        dest="collection",
+        type=Path,
+        nargs="+",
+        metavar="PATH",
+        help="shapes, folders or stored codes; by default the queries search each other",
+    )
+    search.add_argument("--in-via", dest="collection_via", **kinds, help="--via for the collection")
+    search.add_argument("-k", "--count", type=int, default=5, help="results a query; default: 5")
+    search.add_argument("--sheet", type=Path, metavar="FILE.png", help="draw a contact sheet")
+
+
+def _match(match: ArgumentParser) -> None:
+    match.add_argument("source", type=Path, metavar="SOURCE")
+    match.add_argument("target", type=Path, metavar="TARGET")
+    match.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="MAP.txt",
+        help="line i holds the 0-based target of source vertex i",
+    )
+    match.add_argument(
+        "--method",
+        type=str.lower,
+        choices=["drc", "drc_unlabelled", "ravac"],
+        default="drc",
+        help="default: drc",
+    )
+    match.add_argument(
+        "--part",
+        choices=["auto", "source", "target", "neither"],
+        default="auto",
+        help="which mesh is only part of the other; by default, one that has been cut open",
+    )
+    match.add_argument(
+        "--picture", type=Path, metavar="FILE", help="draw colour transfer and match lines"
+    )
+    match.add_argument(
+        "--details", type=Path, metavar="FILE.json", help="feature points and sparse matches"
+    )
+    match.add_argument(
+        "--up", type=str.lower, choices=AXES, default="y", help="for the picture; default: y"
+    )

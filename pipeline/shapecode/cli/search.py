@@ -1,0 +1,83 @@
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from shapecode.api.model import Hit, nearest
+from shapecode.cli.job import Job
+from shapecode.cli.outputs import check_suffix, write_csv
+from shapecode.storage.codes import SUFFIXES, read_codes
+from shapecode.support.errors import BadFileError, ShapecodeError
+from shapecode.support.files import as_text
+from shapecode.support.types import Array
+
+
+def run(
+    paths: list[Path],
+    collection: list[Path] | None,
+    collection_via: str | None,
+    count: int,
+    output: Path | None,
+    sheet: Path | None,
+    job: Job,
+) -> int:
+    check_suffix(output, ".csv")
+    check_suffix(sheet, ".png", ".pdf")
+    job.model.check_names(collection_via)
+    if count < 1:
+        raise ShapecodeError("--count must be at least 1")
+    stores = [path for path in collection or [] if path.suffix.lower() in SUFFIXES]
+    queries = job.inputs(paths)
+    members = (
+        job.inputs([path for path in collection if path not in stores]) if collection else queries
+    )
+    if (
+        sheet
+        and sheet.exists()
+        and sheet.parent.resolve() in map(Path.resolve, queries.files + members.files)
+    ):
+        raise BadFileError(sheet, "this is one of a shape's views, which a result must not replace")
+    code = cache(lambda path, via: np.mean(list(job.codes(path, via).values()), axis=0))
+    asked = dict(queries.each("encode queries", lambda path: code(path, job.via)))
+    if not collection:
+        members.files = list(asked)  # those that are bad have been told of
+    known = {
+        key: value for path in stores for key, value in _stored(path, collection_via, job).items()
+    }
+    known |= dict(members.each("encode collection", lambda path: code(path, collection_via)))
+    if not known:
+        raise ShapecodeError("the collection has no shape that could be read")
+    names, codes = list(known), np.stack(list(known.values()))
+    found: dict[Path, list[Hit]] = {}
+    for query, own in asked.items():
+        hits = nearest(own, codes, count + 1)
+        found[query] = [hit for hit in hits if collection or names[hit.position] != query][:count]
+    rows = (
+        [as_text(query), str(rank), as_text(names[hit.position]), f"{hit.distance:.5g}"]
+        for query, hits in found.items()
+        for rank, hit in enumerate(hits, 1)
+    )
+    write_csv(output, ["query", "rank", "path", "distance"], rows)
+    if sheet and found:
+        # Matplotlib takes a second to load.
+        from shapecode.cli.sheet import draw_sheet
+
+        draw_sheet(
+            sheet,
+            job,
+            {query: [(names[row], far) for row, far in hits] for query, hits in found.items()},
+            collection_via,
+        )
+    return queries.exit_status or members.exit_status
+
+
+def _stored(path: Path, via: str | None, job: Job) -> dict[Path, Array]:
+    stored = read_codes(path)
+    sizes = {means.shape[1] for means in stored.means.values()}
+    if stored.model not in ("", job.model.digest) or sizes != {job.model.code_size}:
+        raise BadFileError(path, "these codes are another model's; encode the shapes again")
+    if via and via not in stored.means:
+        raise BadFileError(path, f"holds no codes from {via}")
+    tables = np.stack([means for name, means in stored.means.items() if via in (None, name)])
+    rows = np.isfinite(tables[..., 0]).any(axis=0)
+    return dict(zip(map(Path, stored.ids[rows]), np.nanmean(tables[:, rows], axis=0), strict=True))

@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+
+from shapecode.cli.job import Job
+from shapecode.cli.outputs import ResultFolder, write_csv
+from shapecode.geometry.writing import write_ply
+from shapecode.storage.atomic import replacing
+from shapecode.support.files import as_text
+
+
+def run(paths: list[Path], output: Path, category: str | None, job: Job) -> int:
+    job.model.categories_named(category)
+    inputs = job.inputs(paths)
+    folder = ResultFolder(output, inputs.files)
+
+    def segment(path: Path) -> list[str]:
+        found = job.model.segment(job.read(path), category, job.via, job.up, job.front)
+        palette = colormaps["tab10" if len(found.parts) <= 10 else "tab20"]
+        red, green, blue, _ = palette(found.labels % palette.N, bytes=True).T
+        legend = [f"label {index} {part}" for index, part in enumerate(found.parts)]
+        file, label = folder.path(path, ".parts.ply"), found.labels.astype(np.int32)
+        with replacing(file) as draft:
+            write_ply(
+                draft,
+                found.vertices,
+                found.faces,
+                legend,
+                red=red,
+                green=green,
+                blue=blue,
+                label=label,
+            )
+        rows = (
+            [str(vertex), str(part), found.parts[part], f"{confidence:.3f}"]
+            for vertex, (part, confidence) in enumerate(zip(label, found.confidence, strict=True))
+        )
+        write_csv(folder.path(path, ".parts.csv"), ["vertex", "label", "part", "confidence"], rows)
+        return [as_text(path), found.category, found.up, found.front, as_text(file)]
+
+    done = (cells for _, cells in inputs.each("segment", segment))
+    write_csv(None, ["path", "category", "up", "front", "result"], done)
+    return inputs.exit_status

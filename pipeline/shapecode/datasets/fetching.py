@@ -1,0 +1,135 @@
+"""Bring a file or a Hugging Face data set to disk, or say in a few words why not.
+
+Causes are worded here, since a library's message may quote a signed address or a token.
+"""
+
+import hashlib
+import logging
+import os
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import pooch
+from tqdm import tqdm
+
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.types import Settings
+
+HUB = "hf://"
+SECONDS_BETWEEN_BARS = 10
+REFUSED = (401, 403)
+
+
+class FetchError(ShapecodeError):
+    def __init__(self, cause: str, lasting: bool = False) -> None:
+        super().__init__(cause)
+        self.lasting = lasting  # trying again would not help
+
+
+def fetch_file(address: str, name: str, folder: Path, recipe: Settings) -> Path:
+    """A verified file. One that was on disk already is used where it lies."""
+    if "://" not in address:
+        return verified(Path(address).expanduser(), recipe)
+    if address.startswith(HUB):
+        return _retried(partial(_from_hub, address, name, folder, recipe), name, recipe)
+    return _retried(partial(_from_web, address, name, folder, recipe), name, recipe)
+
+
+def fetch_snapshot(address: str, folder: Path, recipe: Settings) -> None:
+    def download() -> Path:
+        options = _hub_options(address, folder, recipe)
+        # Not snapshot_download, which passes a half-filled folder as whole if the host is down.
+        names = huggingface_hub.list_repo_files(options["repo_id"], repo_type="dataset")
+        wanted = [name for name in names if any(map(Path(name).match, recipe["keep"]))]
+        missing = [name for name in wanted if not (folder / name).exists()]
+        huggingface_hub.utils.disable_progress_bars()
+        for name in tqdm(missing, unit="file", mininterval=SECONDS_BETWEEN_BARS):
+            huggingface_hub.hf_hub_download(filename=name, **options)
+        return folder
+
+    _retried(download, recipe["title"], recipe)
+
+
+def verified(path: Path, recipe: Settings) -> Path:
+    if not path.is_file():
+        raise FetchError(f"there is no file {path.name} at that address", lasting=True)
+    with path.open("rb") as file:
+        if file.read(512).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+            raise FetchError(f"{path.name} is a web page, not the data")
+        if recipe.get("bytes") not in (None, path.stat().st_size):
+            raise FetchError(f"{path.name} has {path.stat().st_size} bytes, not {recipe['bytes']}")
+        if recipe.get("checksum"):
+            algorithm, expected = recipe["checksum"].lower().split(":")
+            file.seek(0)
+            if (found := hashlib.file_digest(file, algorithm).hexdigest()) != expected:
+                raise FetchError(f"{path.name} has the {algorithm} {found}, not {expected}")
+    return path
+
+
+def _from_web(address: str, name: str, folder: Path, recipe: Settings) -> Path:
+    with tqdm(
+        desc=name, unit="B", unit_scale=True, mininterval=SECONDS_BETWEEN_BARS, total=1
+    ) as bar:
+        download = pooch.HTTPDownloader(bar, chunk_size=2**16, timeout=recipe["timeout"])
+        download(address, str(folder / name), None)
+    return verified(folder / name, recipe)
+
+
+def _from_hub(address: str, name: str, folder: Path, recipe: Settings) -> Path:
+    path = Path(
+        huggingface_hub.hf_hub_download(filename=name, **_hub_options(address, folder, recipe))
+    )
+    try:
+        return verified(path, recipe)
+    except FetchError:
+        path.unlink()  # or the next try would take it as done
+        raise
+
+
+def _hub_options(address: str, folder: Path, recipe: Settings) -> Settings:
+    """The library finds the user's token itself, and sends it only to its own endpoint."""
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
+    huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT = recipe["timeout"]
+    huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT = recipe["timeout"]
+    return {"repo_id": address.removeprefix(HUB), "repo_type": "dataset", "local_dir": folder}
+
+
+def _retried(fetch: Callable[[], Path], name: str, recipe: Settings) -> Path:
+    for attempt in range(recipe["retries"] + 1):
+        try:
+            return fetch()
+        except Exception as error:  # each HTTP library has errors of its own
+            fault = error if isinstance(error, FetchError) else _explained(error)
+        if fault.lasting or attempt == recipe["retries"]:
+            break
+        print(f"{name}: {fault}; trying again", file=sys.stderr, flush=True)
+        time.sleep(2**attempt)
+    raise fault
+
+
+def _explained(error: BaseException) -> FetchError:
+    chain: list[Any] = [error]
+    while cause := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(cause)
+    for each in chain:
+        if (status := getattr(getattr(each, "response", None), "status_code", 0)) in REFUSED:
+            return FetchError(
+                f"the host refused access (HTTP {status}); a gated set needs its makers' approval "
+                "and a valid token, from `hf auth login` or HF_TOKEN",
+                lasting=True,
+            )
+        if status >= 400:
+            return FetchError(f"the host answered HTTP {status}", lasting=status in (404, 410))
+    kinds = " ".join(type(each).__name__ for each in chain)
+    if "Timeout" in kinds:
+        return FetchError("the host stopped answering")
+    if "IncompleteRead" in kinds or "ProtocolError" in kinds:
+        return FetchError("the transfer was cut off")
+    numbers = [each.errno for each in chain if (getattr(each, "errno", None) or 0) > 0]
+    detail = os.strerror(numbers[-1]) if numbers else type(chain[-1]).__name__
+    return FetchError(f"it could not be fetched ({detail})")

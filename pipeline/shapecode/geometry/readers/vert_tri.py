@@ -1,0 +1,18 @@
+"""TOSCA's own format: rows of xyz in NAME.vert, and of corners counted from 1 in NAME.tri."""
+
+from pathlib import Path
+
+from shapecode.geometry.readers.polygons import FormatError, Polygons
+from shapecode.geometry.readers.rows import Rows, filled_lines, read_text, whole_numbers
+
+
+def parse(path: Path) -> Polygons:
+    triangles = path.with_suffix(".TRI" if path.suffix.isupper() else ".tri")
+    if not triangles.is_file():
+        raise FormatError(f"its triangles, in {triangles.name}, are missing")
+    vertices = Rows.parse(filled_lines(read_text(path)), "vertices").positions()
+    faces = Rows.parse(filled_lines(read_text(triangles)), "triangles")
+    corners = whole_numbers(faces.values, "vertex indices")
+    if (faces.lengths != 3).any() or (corners < 1).any():
+        raise FormatError(f"each row of {triangles.name} must be three indices, counted from 1")
+    return Polygons.from_triangles(vertices, corners - 1)

@@ -1,0 +1,81 @@
+"""A code for each point of a surface: its local features, joined with its shape's code."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from shapecode.geometry.local_features import FEATURES, POSE_FREE, LocalFeatures
+from shapecode.models.files import read_weights, restored, restoring, write_weights
+from shapecode.storage.versions import Format
+from shapecode.support.types import Array
+
+PARTS = Format("shapecode parts", 1)
+SHAPE_SUMMARY = 16
+# A few training shapes are easily told apart by their codes or their pose, and learned by heart.
+CODE_DROPOUT, POSE_DROPOUT = 0.5, 0.25
+SMOOTHING_STEPS = 3
+
+
+class PointCode(nn.Module):
+    centre: Tensor
+    spread: Tensor
+    code_centre: Tensor
+    code_spread: Tensor
+
+    def __init__(self, code_size: int, hidden: int, parts: int) -> None:
+        super().__init__()
+        self.sizes = [code_size, hidden, parts]
+        self.register_buffer("centre", torch.zeros(2, FEATURES))
+        self.register_buffer("spread", torch.ones(2, FEATURES))
+        self.register_buffer("code_centre", torch.zeros(code_size))
+        self.register_buffer("code_spread", torch.ones(()))
+        self.summary = nn.Linear(code_size, SHAPE_SUMMARY)
+        self.of_shape, self.of_point = (
+            nn.Linear(SHAPE_SUMMARY, hidden),
+            nn.Linear(2 * FEATURES, hidden),
+        )
+        self.rest = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU())
+        self.parts = nn.Linear(hidden, parts)
+
+    def forward(self, features: Tensor, codes: Tensor) -> Tensor:
+        """Features (B, N, 2, FEATURES) and codes (B, code_size), to point codes (B, N, hidden)."""
+        local = ((features - self.centre) / self.spread).clamp(-5, 5)
+        summary = self.summary((codes - self.code_centre) / self.code_spread).tanh()
+        if self.training:
+            local[..., POSE_FREE:] *= torch.rand(*local.shape[:2], 1, 1) > POSE_DROPOUT
+            summary = summary * (torch.rand(len(codes), 1) > CODE_DROPOUT)
+        return self.rest(self.of_point(local.flatten(2)) + self.of_shape(summary)[:, None])
+
+    @torch.no_grad()
+    def chances(self, local: LocalFeatures, code: Array) -> Array:
+        """Each point's probability of each part (N, parts), smoothed along the surface."""
+        codes = self(torch.from_numpy(local.with_surroundings)[None], torch.from_numpy(code)[None])
+        return local.spread(self.parts(codes[0]).softmax(dim=1).numpy(), SMOOTHING_STEPS)
+
+
+class Category(NamedTuple):
+    head: PointCode
+    parts: list[str]
+    templates: Array  # (shapes, points, 3): some training shapes, to tell category and pose by
+
+
+def save_categories(path: Path, categories: dict[str, Category]) -> None:
+    weights = nn.ModuleList(one.head for one in categories.values()).state_dict()
+    for index, one in enumerate(categories.values()):
+        weights[f"templates {index}"] = torch.from_numpy(one.templates)
+    listed = [[name, one.parts, one.head.sizes] for name, one in categories.items()]
+    write_weights(path, PARTS, weights, {"categories": listed})
+
+
+def load_categories(path: Path) -> dict[str, Category]:
+    weights, header = read_weights(path, PARTS)
+    with restoring(path):
+        listed = header["categories"]
+        templates = [weights.pop(f"templates {index}").numpy() for index in range(len(listed))]
+        heads = restored(lambda: nn.ModuleList(PointCode(*sizes) for *_, sizes in listed), weights)
+        return {
+            name: Category(head, parts, clouds)
+            for (name, parts, _), head, clouds in zip(listed, heads, templates, strict=True)
+        }

@@ -1,0 +1,90 @@
+"""What the report's interactive part shows: a map of codes, and shapes that turn and blend."""
+
+import base64
+import io
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import DTypeLike
+from PIL import Image
+from sklearn.manifold import TSNE
+
+from shapecode.geometry.isosurface import voxel_surface
+from shapecode.geometry.rendering import camera_axes
+from shapecode.storage.codes import read_codes
+from shapecode.storage.rasters import RasterStore
+from shapecode.storage.records import write_json
+from shapecode.support.command import run_as_command
+from shapecode.support.types import Array, Settings
+from shapecode.training.frozen import FrozenModel
+
+MAX_DOTS, BLENDS, STEPS = 1000, 4, 9
+THUMBNAIL = 96
+CLOUD_POINTS = 1024
+
+
+def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings) -> None:
+    frozen, store, stored = FrozenModel(model, "cpu"), RasterStore(rasters), read_codes(codes)
+    source = settings["representations"][0]
+    # Test shapes first. A small set has room for the rest too.
+    order = np.random.default_rng(settings["seed"]).permutation(len(stored.ids))
+    chosen = order[np.argsort(stored.splits[order] != "test", kind="stable")][:MAX_DOTS]
+    rows, means = store.rows_of(stored.ids[chosen]), stored.means[source][chosen]
+    perplexity = min(settings["perplexity"], (len(chosen) - 1) / 3)
+    places = TSNE(perplexity=perplexity, random_state=settings["seed"]).fit_transform(means)
+    solid = next(name for name in ("points", "voxels") if name in store.rasters)
+    clouds = [_cloud(solid, raster) for raster in store.read(solid, rows)]
+    pictures = store.read("views", rows)[:, 0] if "views" in store.rasters else map(_dotted, clouds)
+    columns = stored.ids[chosen], stored.labels[chosen], stored.splits[chosen]
+    dots = [
+        {"id": name, "label": label, "split": split, "place": place.round(2).tolist()}
+        | {"picture": _png(picture), "points": _packed(255 * (cloud + 0.5), np.uint8)}
+        for name, label, split, place, picture, cloud in zip(
+            *columns, places, pictures, clouds, strict=True
+        )
+    ]
+    test, blends = stored.of_split("test"), []
+    ends = test.random_examples(2 * BLENDS, settings["seed"])
+    for pair in zip(ends[::2], ends[1::2], strict=False):
+        between = np.linspace(*test.means[source][list(pair)], STEPS, dtype=np.float32)
+        steps = _decoded(frozen, "voxels" if "voxels" in store.rasters else "points", between)
+        blends.append({"ends": test.ids[list(pair)].tolist(), "steps": steps})
+    write_json(scene, {"source": source, "dots": dots, "blends": blends})
+
+
+def _cloud(name: str, raster: Array) -> Array:
+    points = raster if name == "points" else voxel_surface(raster).vertices
+    return points[np.random.default_rng(0).permutation(len(points))[:CLOUD_POINTS]]
+
+
+def _decoded(frozen: FrozenModel, name: str, codes: Array) -> list[dict[str, str]]:
+    steps = []
+    for raster in frozen.decode(name, codes):
+        mesh = voxel_surface(raster) if name == "voxels" else None
+        steps.append(
+            {"points": _packed(255 * ((mesh.vertices if mesh else raster) + 0.5), np.uint8)}
+        )
+        if mesh:
+            steps[-1]["faces"] = _packed(mesh.faces, np.dtype("<u4"))
+    return steps
+
+
+def _dotted(cloud: Array) -> Array:
+    x, y, _ = camera_axes(30, 25) @ cloud.T
+    seen = np.histogram2d(-y, x, THUMBNAIL // 2, [(-0.8, 0.8)] * 2)[0] > 0
+    return seen.astype(np.uint8) * 255
+
+
+def _png(picture: Array) -> str:
+    file = io.BytesIO()
+    Image.fromarray(picture).resize((THUMBNAIL, THUMBNAIL)).save(file, "png")
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _packed(values: Array, kind: DTypeLike) -> str:
+    whole = np.rint(values).clip(0, np.iinfo(np.dtype(kind)).max).astype(kind)
+    return base64.b64encode(whole.tobytes()).decode()
+
+
+if __name__ == "__main__":
+    run_as_command(run)

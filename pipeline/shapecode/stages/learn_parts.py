@@ -1,0 +1,39 @@
+"""Train the point codes that `shapecode segment` uses, on every shape that has part labels."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shapecode.geometry.alignment import COMPARED_POINTS
+from shapecode.geometry.local_features import local_features
+from shapecode.models.point_code import Category, save_categories
+from shapecode.storage.annotations import Annotations
+from shapecode.storage.codes import read_codes
+from shapecode.support.command import run_as_command
+from shapecode.support.types import Settings
+from shapecode.training.point_code import fit_category
+from shapecode.training.runtime import pick_device
+
+TEMPLATES = 20
+
+
+def run(annotations: Path, codes: Path, parts: Path, settings: Settings) -> None:
+    pick_device("cpu")
+    shapes, stored, categories = Annotations.load(annotations), read_codes(codes), {}
+    for name in np.unique(shapes.categories[shapes.splits != "test"]).tolist():
+        rows = np.flatnonzero((shapes.categories == name) & (shapes.splits != "test"))
+        head, used = fit_category(
+            shapes,
+            stored,
+            lambda row: local_features(shapes.points[row]),
+            rows,
+            settings,
+            settings["seed"],
+        )
+        templates = shapes.points[rows[:TEMPLATES], :COMPARED_POINTS]
+        categories[name] = Category(head, shapes.part_names[used].tolist(), templates)
+    save_categories(parts, categories)
+
+
+if __name__ == "__main__":
+    run_as_command(run)

@@ -1,0 +1,74 @@
+"""One step of training. Nothing in it reads a value back from the device, which would stall it."""
+
+import math
+from collections.abc import Callable
+from copy import deepcopy
+
+import torch
+from torch import Tensor
+
+from shapecode.models.unicode import networks
+from shapecode.training.objective import Batch, Objective
+from shapecode.training.runtime import MovingAverage, Runtime
+
+WARM_UP = 0.05  # of a cosine schedule's steps
+
+
+class Step:
+    def __init__(self, objective: Objective, runtime: Runtime) -> None:
+        self.runtime, self.recipe = runtime, objective.recipe
+        self.live = objective.to(runtime.device).train()
+        self.average = deepcopy(self.live).eval()
+        self.following = MovingAverage(self.average, self.live, self.recipe.averaging)
+        matrices, others = (
+            [weights for weights in self.live.parameters() if (weights.ndim > 1) == wanted]
+            for wanted in (True, False)
+        )
+        self.optimiser = torch.optim.AdamW(
+            [{"params": matrices}, {"params": others, "weight_decay": 0}],
+            self.recipe.learning_rate,
+            weight_decay=self.recipe.weight_decay,
+            fused=runtime.device.type in ("cpu", "cuda"),
+        )
+        self.measure: Callable[..., tuple[Tensor, dict[str, Tensor]]] = self._measure
+        if runtime.compiled:
+            # On a GPU this mode replays CUDA graphs. At a batch of 16, launches are the main cost.
+            self.measure = torch.compile(
+                self._measure, mode="reduce-overhead", fullgraph=True, dynamic=False
+            )
+
+    def __call__(
+        self, batch: Batch, weights: dict[str, Tensor], rng: torch.Generator, step: int, total: int
+    ) -> dict[str, Tensor]:
+        """Learn from a batch and give the terms of its loss, which the next step may overwrite."""
+        model, device, stretch = self.live.model, self.runtime.device, self.recipe.stretch
+        size = (len(model.names), len(batch.labels), model.code_size)
+        noise = torch.randn(size, generator=rng, device=device)
+        inputs = {
+            name: networks(name).augment(rasters, stretch, rng)
+            for name, rasters in (batch.rasters.items() if stretch else ())
+        }
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.recipe.learning_rate * rate(self.recipe.schedule, step, total)
+        self.optimiser.zero_grad()
+        if self.runtime.compiled:
+            torch.compiler.cudagraph_mark_step_begin()
+        loss, terms = self.measure(batch, noise, inputs, weights)
+        loss.backward()
+        self.optimiser.step()
+        self.following.update(step)
+        return terms
+
+    def _measure(
+        self, batch: Batch, noise: Tensor, inputs: dict[str, Tensor], weights: dict[str, Tensor]
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        with self.runtime.autocast():
+            terms = self.live(batch, noise, inputs)
+        return terms.total(weights), {name: term.detach() for name, term in terms.named().items()}
+
+
+def rate(schedule: str, step: int, total: int) -> float:
+    """The share of the learning rate that a step uses."""
+    if schedule == "constant":
+        return 1
+    return min((step + 1) / (WARM_UP * total), 1) * (1 + math.cos(math.pi * step / total)) / 2

@@ -1,0 +1,29 @@
+if workflow.is_main_process and lacking(ROWS):
+    logger.warning("Data that is not on disk:")
+    for source in lacking(ROWS):
+        logger.warning(f"  - {SOURCES.advice(source)}")
+
+
+onsuccess:
+    if lacking(ROWS):
+        logger.warning("The results are INCOMPLETE. They leave out what needs these:")
+        for sentence in absences(ROWS):
+            logger.warning(f"  - {sentence}")
+    if any(map(failure, lacking([DATASET]))):
+        sys.exit(f"error: without {DATASET['title']}, no model could be trained")
+
+
+# It succeeds even if the host is dead, and the rest is then planned around what arrived.
+checkpoint download:
+    output:
+        outcome=ATTEMPT,
+    log:
+        LOGS / "download/{source}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda w: as_json(**SOURCES.recipe(w.source))(w),
+    shell:
+        "python -m shapecode.stages.download --outcome {output.outcome:q}"
+        " --settings {params.settings:q} 2>&1 | tee {log:q}"

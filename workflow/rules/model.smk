@@ -1,0 +1,59 @@
+rule orient:
+    input:
+        rasters=rules.merge.output.rasters,
+        split=rules.split.output.split,
+        catalogue=rules.catalogue.output.catalogue,
+    output:
+        orienter=WORK / "orienter.safetensors",
+    log:
+        LOGS / "orient.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=as_json(seed=SEED, **SETTINGS["orientation"]),
+        code=code("stages.orient", *RASTERISERS),
+    shell:
+        "python -m shapecode.stages.orient --rasters {input.rasters:q} --split {input.split:q}"
+        " --catalogue {input.catalogue:q} --orienter {output.orienter:q}"
+        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+
+
+rule learn_parts:
+    input:
+        annotations=PART_SHAPES,
+        codes=owner_codes("local", PARTS),
+    output:
+        parts=WORK / "parts.safetensors",
+    log:
+        LOGS / "learn_parts.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=as_json(seed=SEED, **SETTINGS["point_code"]),
+        code=code("stages.learn_parts"),
+    shell:
+        "python -m shapecode.stages.learn_parts --annotations {input.annotations:q}"
+        " --codes {input.codes:q} --parts {output.parts:q} --settings {params.settings:q}"
+        " 2>&1 | tee {log:q}"
+
+
+rule export:
+    input:
+        of(LEAD, rules.train.output.model),
+        of(LEAD, rules.classify.output.classifier) if LABELLED else [],
+        rules.orient.output.orienter,
+        lambda _: rules.learn_parts.output.parts if has_parts() else [],
+    output:
+        model=RESULTS / "model/model.safetensors",
+        orienter=RESULTS / "model/orienter.safetensors",
+        classifier=[RESULTS / "model/classifier.safetensors"] if LABELLED else [],
+    log:
+        LOGS / "export.log",
+    conda:
+        ENVIRONMENT
+    params:
+        folder=subpath(output.model, parent=True),
+        code=code("stages.export"),
+    shell:
+        "python -m shapecode.stages.export --files {input:q} --folder {params.folder:q}"
+        " 2>&1 | tee {log:q}"
