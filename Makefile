@@ -1,9 +1,10 @@
 PYTHON ?= python3
 CORES ?= all
 ARGS ?=
+DATA ?= data
 BIN := .venv/bin
 
-.PHONY: run redraw test lint
+.PHONY: run redraw test test-slurm lint speed
 
 run: .venv/.installed
 	$(BIN)/shapecode run --cores $(CORES) $(ARGS)
@@ -14,6 +15,13 @@ redraw: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
+test-slurm: .venv/.installed-dev
+	$(BIN)/pytest -m slurm $(ARGS)
+
+speed: .venv/.installed-dev
+	$(BIN)/pip install --quiet --requirement envs/requirements-peers.txt
+	$(BIN)/python benchmarks/speed.py "$(DATA)/ModelNet10"
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -23,7 +31,7 @@ lint: .venv/.installed-dev
 	$(BIN)/snakemake --lint
 
 .venv/.installed: pyproject.toml envs/requirements.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or newer: make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11, 4) or sys.exit("Needs Python 3.11.4 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement envs/requirements.txt --editable .
 	touch $@

@@ -52,7 +52,7 @@ training:
 
 # Our own recipe: what the `refined` variant changes in `training`.
 refined:
-  epochs: 40
+  epochs: 36
   batch_size: 32
   learning_rate: 0.003
   reconstruction_scale: 5
@@ -60,7 +60,7 @@ refined:
   schedule: cosine
   weight_decay: 0.05
   stretch: 0.15
-  contrast: 2
+  contrast: 3
   label_smoothing: 0.1
   class_balance: 0.5
   decode_once: true

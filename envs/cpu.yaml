@@ -20,7 +20,6 @@ dependencies:
       - pillow==13.0.0
       - plotly==7.3.0
       - pooch==1.9.0
-      - py-cpuinfo==9.0.0
       - py7zr==1.1.4
       - pyyaml==6.0.5
       - robust-laplacian==1.1.0

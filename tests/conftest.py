@@ -1,11 +1,16 @@
 import os
+from contextlib import suppress
 
 import pytest
 import torch
-from hypothesis import settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
-settings.load_profile("seeded")
+with suppress(ImportError):  # the GPU tests run without it
+    from hypothesis import settings
+
+    settings.register_profile(
+        "seeded", derandomize=True, deadline=None, max_examples=40, database=None
+    )
+    settings.load_profile("seeded")
 torch.set_num_threads(1)
 
 

@@ -1,4 +1,7 @@
+import json
 import os
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -50,3 +53,25 @@ def real_data(relative):
     if not path.exists():
         pytest.skip(f"set SHAPECODE_DATA to a folder that holds {relative}")
     return path
+
+
+def run_workflow(
+    folder, settings, *words, environment=None, program=(sys.executable, "-m", "shapecode.cli.main")
+):
+    """On the tiny overlay and then `settings`, in a bare environment."""
+    (folder / "settings.json").write_text(json.dumps(settings))
+    files = ["--configfile", TESTS / "tiny.yaml", "settings.json"]
+    bare = {
+        "PYTHONPATH": str(TESTS.parent / "pipeline"),
+        "PATH": "/usr/bin:/bin",
+        "HOME": str(folder),
+    }
+    return subprocess.run(
+        [*program, "run", *words, "--cores", "2", *files],
+        cwd=folder,
+        env=bare | (environment or {}),
+        text=True,
+        errors="replace",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )

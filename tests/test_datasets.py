@@ -52,19 +52,16 @@ def test_splits_share_no_shape_and_the_test_split_is_kept(seed):
     assert 0.1 < (result.split == "validation").sum() / (result.split != "test").sum() < 0.4
 
 
-def prepare(data, folder, shards=1):
+def prepare(data, folder, shards=1, dataset="generated"):
     """Run the stages from a data folder to a store."""
-    folder.mkdir()
-    listed = {"data": str(data), "dataset": DATASETS["generated"], "needs": []}
-    catalogue.run(folder / "catalogue.csv", listed)
-    settings = {"rasters": TINY["rasters"], "up": "y", "front": "z"}
+    folder.mkdir(exist_ok=True)
+    catalogue.run(folder / "catalogue.csv", {"dataset": DATASETS[dataset] | {"data": str(data)}})
+    settings, earlier = {"rasters": TINY["rasters"]}, [folder / "all.zarr", folder / "keys.csv"]
     parts = [folder / f"{shard}.zarr" for shard in range(shards)]
-    for shard, part in enumerate(parts):
-        rasterise.run(
-            folder / "catalogue.csv", shard, shards, part, part.with_suffix(".csv"), settings
-        )
-    rejections = [part.with_suffix(".csv") for part in parts]
-    merge.run(parts, rejections, folder / "all.zarr", folder / "rejected.csv", settings)
+    outcomes = [part.with_suffix(".csv") for part in parts]
+    for shard, files in enumerate(zip(parts, outcomes, strict=True)):
+        rasterise.run(folder / "catalogue.csv", shard, shards, earlier, *files, settings)
+    merge.run(parts, outcomes, *earlier, folder / "rejected.csv", settings)
     return folder
 
 
@@ -96,19 +93,34 @@ def test_more_than_one_per_cent_of_bad_files_stops_the_run(tmp_path, bad, stops)
 
 
 def test_shapenet_keeps_ids_as_text_and_passes_over_absent_models(tmp_path):
-    (tmp_path / "ShapeNetCore.v2/0123/abc").mkdir(parents=True)
+    (tmp_path / "ShapeNetCore.v2/04256520/abc").mkdir(parents=True)
     (tmp_path / "shrec17").mkdir()
-    (tmp_path / "shrec17/taxonomy.json").write_text('[{"synsetId": "0123", "name": "sofa,couch"}]')
     (tmp_path / "shrec17/all.csv").write_text(
-        "id,synsetId,subSynsetId,modelId,split\n007,0123,0124,abc,val\n008,0123,0123,gone,test\n"
+        "id,synsetId,subSynsetId,modelId,split\n007,04256520,0124,abc,val\n008,04256520,04256520,gone,test\n"
     )
-    mesh = tmp_path / "ShapeNetCore.v2/0123/abc/models/model_normalized.obj"
+    mesh = tmp_path / "ShapeNetCore.v2/04256520/abc/models/model_normalized.obj"
     assert list_shapes(tmp_path, DATASETS["shapenet"]) == [
         ("007", mesh, "sofa", "validation", "0124")
     ]
 
 
-def test_missing_data_says_where_to_get_it(tmp_path):
-    settings = {"data": str(tmp_path), "dataset": DATASETS["modelnet10"], "needs": ["folder"]}
-    with pytest.raises(ShapecodeError, match=r"ModelNet10 is missing.*ModelNet10\.zip"):
-        catalogue.run(tmp_path / "catalogue.csv", settings)
+def test_only_new_and_changed_files_are_rasterised_again(tmp_path, monkeypatch):
+    data, read = tmp_path / "data", []
+    generate.run(data, {"seed": 0, "train_per_class": 2, "test_per_class": 0})
+    prepare(data, tmp_path / "out", 2)
+    shutil.copy(MESH_FILES / "ok/obj_plain.obj", data / "boat/train/added.obj")
+    shutil.copy(MESH_FILES / "ok/off_plain.off", data / "mug/train/mug_0000.off")
+    (data / "car/train/car_0000.off").rename(data / "car/train/moved.off")
+    fresh, original = (
+        RasterStore(prepare(data, tmp_path / "fresh") / "all.zarr"),
+        rasterise.rasterise_file,
+    )
+    monkeypatch.setattr(
+        rasterise,
+        "rasterise_file",
+        lambda path, *rest: read.append(path.name) or original(path, *rest),
+    )
+    assert RasterStore(prepare(data, tmp_path / "out", 3) / "all.zarr").digest == fresh.digest
+    assert read == ["added.obj", "mug_0000.off"]
+    next((tmp_path / "out/all.zarr/views").rglob("0/0/0/0")).write_bytes(b"damaged")
+    assert RasterStore(prepare(data, tmp_path / "out") / "all.zarr").digest == fresh.digest

@@ -6,14 +6,14 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import trimesh
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from helpers import MESH_FILES, generated_mesh
 from shapecode.geometry import readers
 from shapecode.geometry.mesh import area_vectors, triangle_areas
-from shapecode.geometry.readers import find_meshes, read_mesh
+from shapecode.geometry.readers import find_meshes, read_mesh, scanning
 from shapecode.support.errors import BadFileError
 
 GOOD = json.loads((MESH_FILES / "ok.json").read_text(encoding="utf-8"))
@@ -198,3 +198,46 @@ def test_files_past_the_limit_are_refused_unread(tmp_path):
 def test_folder_scans_skip_side_files():
     assert {path.name for path in find_meshes(MESH_FILES / "ok")} == set(GOOD)
     assert set(BAD) - {path.name for path in find_meshes(MESH_FILES)} == {"._resource_fork.off"}
+
+
+@pytest.mark.parametrize("name", [f"ok/{name}" for name in GOOD] + [f"bad/{name}" for name in BAD])
+def test_the_compiled_reader_gives_what_the_general_ones_do(monkeypatch, name):
+    def outcome():
+        try:
+            return [array.tolist() for array in vars(read_mesh(MESH_FILES / name)).values()]
+        except BadFileError as error:
+            return error.cause
+
+    general = outcome()
+    monkeypatch.setattr(readers, "MIN_SCANNED_BYTES", 0)
+    assert outcome() == general
+
+
+@given(st.sampled_from(["off_plain.off", "obj_v_vt_vn.obj"]), st.integers(0, 10**6))
+@settings(max_examples=1500)
+def test_the_compiled_reader_never_reads_a_damaged_file_differently(tmp_path_factory, name, seed):
+    rng, content = np.random.default_rng(seed), bytearray((MESH_FILES / "ok" / name).read_bytes())
+    for at in rng.integers(len(content), size=rng.integers(3)):
+        content[at : at + rng.integers(3)] = rng.choice(
+            list(b"0189 \t\r\n-+.eE/#\\vf,"), rng.integers(3)
+        ).tolist()
+    scanned = (scanning.scan_off if name.endswith("off") else scanning.scan_obj)(bytes(content))
+    if scanned or content == (MESH_FILES / "ok" / name).read_bytes():
+        (path := tmp_path_factory.getbasetemp() / name).write_bytes(content)
+        for ours, general in zip(scanned, readers.PARSERS[path.suffix](path), strict=True):
+            np.testing.assert_allclose(ours, general, rtol=1e-15)
+
+
+@given(st.floats(-1e15, 1e15), st.sampled_from(["%.6f", "%.9g", "%.6E", "%.17g"]))
+def test_the_compiled_reader_reads_numbers_as_python_does(number, form):
+    text = form % (number if abs(number) > 1e-200 else 0)
+    read = scanning.scan_obj(f"v {text} 0 0".encode())
+    assert read.vertices[0, 0] == pytest.approx(float(text), rel=5e-16, abs=0)
+
+
+def test_toscas_own_files_count_from_one(tmp_path):
+    np.savetxt(tmp_path / "cat0.vert", PLAIN.vertices)
+    with pytest.raises(BadFileError, match=r"cat0\.tri, are missing"):
+        read_mesh(tmp_path / "cat0.vert")
+    np.savetxt(tmp_path / "cat0.tri", PLAIN.faces + 1, "%d")
+    np.testing.assert_array_equal(read_mesh(tmp_path / "cat0.vert").triangles, PLAIN.triangles)

@@ -40,7 +40,12 @@ def test_numbers_are_the_same_however_they_are_typed():
         ({"training": {"learning_rate": float("nan")}}, "training.learning_rate"),
         ({"training": None}, "training: None is not of type 'object'"),
         ({"study": "opne"}, "study: 'opne' is not one of"),
-        ({"variants": ["joint"]}, "variants: must hold 'solo'"),
+        ({"variants": ["solo"]}, "variants: must hold 'joint' or 'refined'"),
+        (
+            {"downloads": {"addresses": {"mnist": "a"}}},
+            "downloads.addresses: 'mnist' is not one of",
+        ),
+        ({"classes": {"up": "z", "front": "-z"}}, "classes.front"),
         ({"representations": ["voxels", "splats"]}, "'splats' is not one of"),
         ({"classes": {"dataset": "mnist"}}, "'mnist' is not one of"),
         ({"results": "a{b}"}, "without braces"),
@@ -55,7 +60,9 @@ def test_every_setting_is_documented():
     def leaves(tree, prefix=""):
         for key, value in tree.items():
             yield from (
-                leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+                leaves(value, f"{prefix}{key}.")
+                if value and isinstance(value, dict)
+                else [prefix + key]
             )
 
     manual = (ROOT / "config/README.md").read_text(encoding="utf-8")
@@ -71,7 +78,7 @@ def test_pins_agree_with_each_other_and_with_the_ranges():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for needed in map(Requirement, project["dependencies"]):
         assert pins[needed.name] in needed.specifier
-    del pins["snakemake"]
+    del pins["snakemake"], pins["snakemake-executor-plugin-slurm"]
     for kind in ("cpu", "cuda"):
         listed = bundled_yaml(f"envs/{kind}.yaml")["dependencies"][-1]["pip"]
         assert dict(line.split("==") for line in listed if "==" in line) == pins

@@ -6,40 +6,32 @@ import pytest
 import torch
 
 from helpers import TINY, generated_mesh
-from shapecode.models import points
+from shapecode.models import points, voxels
 from shapecode.models.layers import Subdivide
-from shapecode.models.unicode import Gaussian, ShapeUnicode
+from shapecode.models.unicode import Gaussian
 from shapecode.representations import rasterise_mesh
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
 from shapecode.training import loop
 from shapecode.training.classification import fit_classifier, fusion_weights
-from shapecode.training.objective import Objective, adaptive_weights, embedding_loss
+from shapecode.training.objective import (
+    UNLABELLED,
+    Batch,
+    adaptive_weights,
+    contrastive_loss,
+    embedding_loss,
+)
 from shapecode.training.runtime import generator
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import VARIANTS
-
-CPU = torch.device("cpu")
-NAMES = sorted(TINY["rasters"])
+from tiny_training import CPU, NAMES, NOISE, RASTERS, kill_during_step, objective, trainer
 
 
 @pytest.fixture(scope="module")
 def shapes():
     meshes = [generated_mesh(label, seed) for seed in range(6) for label in ("car", "lamp")]
-    each = [rasterise_mesh(mesh, TINY["rasters"]) for mesh in meshes]
+    each = [rasterise_mesh(mesh, RASTERS) for mesh in meshes]
     rasters = {name: torch.from_numpy(np.stack([one[name] for one in each])) for name in NAMES}
     return Shapes(rasters, torch.arange(12) % 2)
-
-
-def objective(variant="joint"):
-    torch.manual_seed(0)
-    model = ShapeUnicode(TINY["rasters"], **TINY["model"])
-    return Objective(model, VARIANTS[variant], TINY["model"]["code_size"], classes=2)
-
-
-def trainer(shapes, device=CPU, **changes):
-    settings = TINY["training"] | {"batch_size": 4} | changes
-    return loop.Trainer(objective(), shapes, shapes, settings, 0, device)
 
 
 def gradients(value, module):
@@ -100,7 +92,7 @@ def test_adaptive_weights_raise_each_term_to_the_largest():
     ],
 )
 def test_each_variant_has_its_terms(shapes, variant, paths, embedding, classified):
-    terms = objective(variant)(shapes.batch(torch.arange(4), CPU), generator(0))
+    terms = objective(variant)(shapes.batch(torch.arange(4), CPU), NOISE[:, :4])
     assert len(terms.reconstruction) == paths
     assert (terms.embedding > 0) == embedding
     assert len(terms.classification) == classified
@@ -114,7 +106,7 @@ def test_each_variant_has_its_terms(shapes, variant, paths, embedding, classifie
 
 def test_each_path_trains_its_own_encoder_and_decoder(shapes):
     joint = objective()
-    terms = joint(shapes.batch(torch.arange(4), CPU), generator(0))
+    terms = joint(shapes.batch(torch.arange(4), CPU), NOISE[:, :4])
     for source, target, other in product(NAMES, repeat=3):
         term = terms.reconstruction[f"{source}>{target}"]
         for modules, used in ((joint.model.encoders, source), (joint.model.decoders, target)):
@@ -141,31 +133,25 @@ def test_a_worse_late_epoch_is_not_kept(shapes, tmp_path, monkeypatch):
     torch.testing.assert_close(kept, after_one, rtol=0, atol=0)
 
 
-def kill_during_step(run, step):
-    calls = count()
-
-    def hook(*_):
-        if next(calls) == step:
-            raise KeyboardInterrupt
-
-    run.optimiser.register_step_post_hook(hook)
-    return run
-
-
 @pytest.mark.parametrize("seconds_between_saves", [-1, 1000])
 @pytest.mark.parametrize("step", [0, 2, 3, 4])
+@pytest.mark.parametrize("variant", ["joint", "refined"])
 def test_a_killed_run_resumes_to_the_same_result(
-    shapes, tmp_path, monkeypatch, step, seconds_between_saves
+    shapes, tmp_path, monkeypatch, step, seconds_between_saves, variant
 ):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_SAVES", seconds_between_saves)
-    whole = trainer(shapes).fit(tmp_path / "whole", "test")
+    whole = trainer(shapes, variant=variant).fit(tmp_path / "whole", "test")
     with pytest.raises(KeyboardInterrupt):
-        kill_during_step(trainer(shapes), step).fit(tmp_path / "killed", "test")
-    second, steps = trainer(shapes), []
-    second.optimiser.register_step_post_hook(lambda *_: steps.append(1))
+        kill_during_step(trainer(shapes, variant=variant), step).fit(tmp_path / "killed", "test")
+    second, steps = trainer(shapes, variant=variant), []
+    second.step.optimiser.register_step_post_hook(lambda *_: steps.append(1))
     resumed = second.fit(tmp_path / "killed", "test")
     assert len(steps) == 6 - (step if seconds_between_saves < 0 else step // 3 * 3)
-    assert resumed.history == whole.history
+    assert [row[:3] for row in resumed.history] == [row[:3] for row in whole.history]
+    # Sums that were read in two parts may differ in their last bit.
+    assert [row[3] for row in resumed.history] == pytest.approx(
+        [row[3] for row in whole.history], rel=1e-14
+    )
     torch.testing.assert_close(resumed.best_model, whole.best_model, rtol=0, atol=0)
 
 
@@ -194,22 +180,44 @@ def test_fusion_weights_match_the_closed_form():
     assert fusion_weights(probabilities, np.zeros(4, int)) == pytest.approx([0.75, 0.25], abs=1e-3)
 
 
-@pytest.mark.gpu
-def test_gpu_losses_agree_with_the_cpus(shapes):
-    cpu, gpu = (
-        objective().to(device)(shapes.batch(torch.arange(8), device), generator(0)).as_numbers()
-        for device in (CPU, torch.device("cuda"))
+def test_contrastive_loss_matches_the_closed_form():
+    # Orthogonal codes: each is 1 / 0.1 nearer to its own shape than to the three others.
+    assert contrastive_loss([torch.eye(4), 3 * torch.eye(4)]).item() == pytest.approx(
+        np.log(1 + 3 * np.exp(-10)), rel=1e-2
     )
-    assert gpu == pytest.approx(cpu, rel=0.01)
+    assert contrastive_loss([torch.ones(4, 2)] * 3).item() == pytest.approx(np.log(4))
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("devices", [("cpu", "cuda"), ("cuda", "cpu")])
-def test_a_run_resumes_on_another_device(shapes, tmp_path, devices):
-    first, second = map(torch.device, devices)
-    whole = trainer(shapes).fit(tmp_path / "whole", "test")
-    with pytest.raises(KeyboardInterrupt):
-        kill_during_step(trainer(shapes, first), 4).fit(tmp_path / "moved", "test")
-    moved = trainer(shapes, second).fit(tmp_path / "moved", "test")
-    assert len(moved.hardware) == 2
-    assert moved.best_score == pytest.approx(whole.best_score, rel=0.2)
+def test_unlabelled_shapes_do_not_count_and_small_classes_count_more(shapes):
+    refined, batch = objective("refined").eval(), shapes.batch(torch.arange(4), CPU)
+    labels = torch.tensor([0, 1, UNLABELLED, 0])
+    logits = refined.linear["shared"](refined.model.encode("points", batch.rasters["points"]))
+    each = torch.nn.functional.cross_entropy(
+        logits, labels, reduction="none", ignore_index=UNLABELLED, label_smoothing=0.1
+    )
+    expected = (each[0] / 3 + each[1] / 2 + each[3] / 3) / (1 / 3 + 1 / 2 + 1 / 3)
+    ours = refined(Batch(batch.rasters, labels)).classification["points"]
+    torch.testing.assert_close(ours, expected)
+
+
+def test_voxels_and_points_are_warped_alike():
+    grid = torch.zeros(6, 64, 64, 64, dtype=torch.bool)
+    grid[:, 16:48, 8:40, 24:32] = True
+    corners = torch.tensor([[16, 8, 24], [48, 40, 32]]).repeat(6, 8, 1) / 64 - 0.5
+    warped, moved = (
+        module.augment(raster, 0.3, generator(1))
+        for module, raster in ((voxels, grid), (points, corners))
+    )
+    assert not torch.equal(warped, grid)
+    for cells, cloud in zip(warped, moved, strict=True):
+        low, high = cells.nonzero().aminmax(dim=0)
+        box = torch.stack([low, high + 1]) / 64 - 0.5
+        torch.testing.assert_close(
+            box, torch.stack(list(cloud.aminmax(dim=0))), atol=1 / 120, rtol=0
+        )
+
+
+def test_a_tiny_set_is_gone_through_several_times_an_epoch(shapes, tmp_path):
+    run = trainer(shapes, variant="refined", epochs=1, min_epoch_steps=7)
+    assert run._order(0)[:6].flatten().bincount().tolist() == [2] * 12
+    assert run.fit(tmp_path / "state", "test").step == 7

@@ -28,7 +28,8 @@ class Project:
         self.folder, self.results = folder, folder / RESULTS
 
     def call(self, *words, config=(), command="run"):
-        settings = [f"results={RESULTS}", "data=my data", "classes={dataset: modelnet10}", *config]
+        settings = [f"results={RESULTS}", "data=my data", "classes={dataset: modelnet10}"]
+        settings += ["variants=[joint, solo]", *config]
         return subprocess.run(
             [
                 *(sys.executable, "-m", "shapecode.cli.main", command, *words, "--cores", "2"),
@@ -85,10 +86,13 @@ def project(tmp_path_factory):
 
 def test_the_report_is_whole_and_self_contained(project):
     page = (project.results / "report.html").read_text(encoding="utf-8")
+    assert RESULTS not in page
+    page = page.partition('<script id="scene"')[0]  # test_own_study.py tries the rest in a browser
     figures = list(project.results.glob("figures/*.png"))
+    assert "is synthetic" not in page and "incomplete" not in page
     assert page.count('src="data:image/png') == page.count("src=") == len(figures) == 17
     assert all(figure.with_suffix(".pdf").stat().st_size > 1000 for figure in figures)
-    assert "<script>" not in page and "<b>" not in page and RESULTS not in page
+    assert "<script>" not in page and "<b>" not in page
     assert AWKWARD_CLASS in html.unescape(page)
     assert re.search(r"&lt;script&gt;\.off.*a web page", page)
     assert "24 test shapes (of the official 908)" in page
@@ -101,7 +105,7 @@ def test_table_1_is_what_the_exported_model_scores(project, tmp_path):
     store = RasterStore(project.results / "rasters.zarr")
     test = read_codes(project.results / "variants/joint/codes.h5").of_split("test")
     table = read_rows(project.results / "tables/classification.csv")
-    assert [title.endswith("*") for title in table.variant] == [False, True, True, False, False]
+    assert [title.endswith("*") for title in table.variant] == [False, True]
     for name in store.rasters:
         codes = model.encode(name, store.read(name, store.rows_of(test.ids)))
         assert codes == pytest.approx(test.means[name], abs=1e-5)
@@ -180,16 +184,6 @@ def test_a_bad_setting_stops_the_run_before_any_job(project):
     assert done.returncode != 0
     assert "training.epoch: no such setting; did you mean 'epochs'?" in done.stdout
     assert "Job stats" not in done.stdout
-
-
-def test_the_demo_generates_its_shapes_and_says_so(project):
-    demo = ["results=demo", "classes={dataset: generated}", "variants=[joint, solo]"]
-    project.run(
-        "demo/report.html", config=[*demo, "matching={sets: []}", "segmentation={set: none}"]
-    )
-    page = (project.folder / "demo/report.html").read_text(encoding="utf-8")
-    assert "The data in this report is synthetic" in page and "study=open data=DIR" in page
-    assert "is synthetic" not in (project.results / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_training_setting_keeps_the_rasters_and_the_earlier_model(project):

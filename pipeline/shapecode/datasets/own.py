@@ -79,7 +79,9 @@ def _from_folders(root: Path) -> list[Entry]:
     """A shape's class is its first folder that is not a split, below those that all share."""
     paths = [path.relative_to(root) for path in find_meshes(root)]
     folders = [[part for part in path.parts[:-1] if part.lower() not in SPLITS] for path in paths]
-    shared = len(Path(os.path.commonpath([Path(*parts) for parts in folders if parts] or [""])).parts)
+    shared = len(
+        Path(os.path.commonpath([Path(*parts) for parts in folders if parts] or [""])).parts
+    )
     entries = []
     for path, parts in zip(paths, folders, strict=True):
         splits = [SPLITS[part.lower()] for part in path.parts[:-1] if part.lower() in SPLITS]

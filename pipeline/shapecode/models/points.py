@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import Generator, Tensor, nn
 
-from shapecode.geometry.neighbours import mutual_nearest
 from shapecode.models.layers import from_code
 from shapecode.models.warping import draw_warps
 from shapecode.support.types import Settings
@@ -82,6 +81,9 @@ def distance(decoded: Tensor, points: Tensor) -> Tensor:
 
 def _mutual_nearest(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
     if _plain_cpu(first):
+        # Imported here, so that a GPU machine needs no numba.
+        from shapecode.geometry.neighbours import mutual_nearest
+
         in_second, in_first = mutual_nearest(first.numpy(), second.numpy())
         return torch.from_numpy(in_second).long(), torch.from_numpy(in_first).long()
     # Compiled, this fuses into two reductions and the table is never stored. Unlike cdist's

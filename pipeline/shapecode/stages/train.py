@@ -72,8 +72,8 @@ def _train(
     class_sizes = torch.tensor(train.label.value_counts()[classes].to_numpy(int))
     trainer = Trainer(
         Objective(model, VARIANTS[variant], Recipe(**recipe["training"]), class_sizes),
-        Shapes.load(store, train, classes),
-        Shapes.load(store, validation, classes),
+        Shapes.load(store, train.id, train.label, classes),
+        Shapes.load(store, validation.id, validation.label, classes),
         recipe["seed"],
         runtime,
     )

@@ -1,5 +1,9 @@
-from cpuinfo import get_cpu_info
+import platform
+import re
+from pathlib import Path
 
 
 def cpu_name() -> str:
-    return str(get_cpu_info().get("brand_raw", "unnamed CPU"))
+    listing = Path("/proc/cpuinfo")
+    named = re.search(r"^model name\s*:(.+)", listing.read_text() if listing.exists() else "", re.M)
+    return named[1].strip() if named else f"{platform.machine()} CPU"

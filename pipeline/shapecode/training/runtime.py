@@ -1,5 +1,6 @@
 """Devices, precision, seeds and weight averaging."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ class Runtime(NamedTuple):
     mixed: bool = False  # networks compute in bfloat16; weights and losses stay float32
     compiled: bool = False
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed)
+    def autocast(self) -> AbstractContextManager[object]:
+        return torch.autocast(self.device.type, torch.bfloat16) if self.mixed else nullcontext()
 
 
 def pick_device(setting: str) -> torch.device:

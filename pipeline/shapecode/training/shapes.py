@@ -1,9 +1,8 @@
 """Labelled rasters held in memory, a GPU's if it has room, from which batches are cut."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import pandas as pd
 import torch
 from torch import Tensor
 
@@ -19,10 +18,12 @@ class Shapes:
     labels: Tensor
 
     @classmethod
-    def load(cls, store: RasterStore, shapes: pd.DataFrame, classes: list[str]) -> "Shapes":
-        rows, numbers = store.rows_of(shapes.id), {name: i for i, name in enumerate(classes)}
+    def load(
+        cls, store: RasterStore, ids: Iterable[str], labels: Iterable[str], classes: list[str]
+    ) -> "Shapes":
+        rows, numbers = store.rows_of(ids), {name: i for i, name in enumerate(classes)}
         rasters = {name: torch.from_numpy(store.read(name, rows)) for name in store.rasters}
-        return cls(rasters, torch.tensor([numbers.get(name, UNLABELLED) for name in shapes.label]))
+        return cls(rasters, torch.tensor([numbers.get(name, UNLABELLED) for name in labels]))
 
     def __len__(self) -> int:
         return len(self.labels)

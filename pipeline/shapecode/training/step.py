@@ -12,6 +12,7 @@ from shapecode.training.objective import Batch, Objective
 from shapecode.training.runtime import MovingAverage, Runtime
 
 WARM_UP = 0.05  # of a cosine schedule's steps
+FADE_OUT = 0.25  # of all steps
 
 
 class Step:
@@ -41,7 +42,9 @@ class Step:
         self, batch: Batch, weights: dict[str, Tensor], rng: torch.Generator, step: int, total: int
     ) -> dict[str, Tensor]:
         """Learn from a batch and give the terms of its loss, which the next step may overwrite."""
-        model, device, stretch = self.live.model, self.runtime.device, self.recipe.stretch
+        model, device = self.live.model, self.runtime.device
+        # It fades out, so that training ends on shapes as they really are.
+        stretch = self.recipe.stretch * min((1 - step / total) / FADE_OUT, 1)
         size = (len(model.names), len(batch.labels), model.code_size)
         noise = torch.randn(size, generator=rng, device=device)
         inputs = {

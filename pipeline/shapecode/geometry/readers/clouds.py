@@ -16,7 +16,10 @@ STARTS_WITH_NUMBERS = re.compile(r"\s*([-+]?(\.?\d[\d.]*(e[-+]?\d+)?|nan|inf)(\s
 def parse_xyz(path: Path) -> Array:
     """Rows that start with xyz, below any title, column names or count."""
     text = re.sub("(#|//).*", "", read_text(path)).replace('"', "")
-    if re.search(r"\d,\d+[; \t]+[-+]?\d+,\d", text):
+    # Commas between digits separate numbers only if nothing else does.
+    if re.search(r"\d,\d", text) and re.search(
+        r"\d,\d+[;| \t]+[-+]?\d|\d[;| \t]+[-+]?\d+,\d", text
+    ):
         raise FormatError("decimal commas; numbers need decimal points")
     lines = filled_lines(re.sub("[,;|]", " ", text))
     top = lines[: MAX_TITLE_LINES + 1]

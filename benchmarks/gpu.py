@@ -1,0 +1,151 @@
+"""Training on a GPU machine that has only torch, numpy and zarr. docs/development.md has the steps.
+
+python benchmarks/gpu.py pack results/open packed.npz    # where shapecode is installed
+python benchmarks/gpu.py speed packed.npz [--profile]
+python benchmarks/gpu.py train packed.npz joint FOLDER   # stop it at any time; it resumes
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from shapecode.models.unicode import ShapeUnicode
+from shapecode.training.loop import Trainer
+from shapecode.training.objective import Objective
+from shapecode.training.runtime import Runtime, generator, pick_runtime, runtime_name
+from shapecode.training.shapes import Shapes
+from shapecode.training.variants import VARIANTS, Recipe
+
+SHAPENET_EPOCH = 35_764
+SPLITS = ("train", "validation", "test")
+WARM_UP = 5
+
+
+def pack(results: Path, packed: Path) -> None:
+    """A run's rasters with the `paper` study's settings. Points are rounded to half precision."""
+    from shapecode.storage.rasters import RasterStore
+    from shapecode.storage.records import read_rows
+    from shapecode.support.settings import resolve_settings
+
+    store, shapes = RasterStore(results / "rasters.zarr"), read_rows(results / "metrics/split.csv")
+    arrays: dict[str, Any] = {
+        name: store.read(name, store.rows_of(shapes.id)) for name in store.rasters
+    }
+    arrays["points"] = arrays["points"].astype(np.float16)
+    settings = json.dumps(resolve_settings({"study": "paper"}) | {"rasters": store.rasters})
+    labels = np.unique(shapes.label.to_numpy(str), return_inverse=True)[1]
+    np.savez_compressed(
+        packed, settings=settings, labels=labels, splits=shapes.split.to_numpy(str), **arrays
+    )
+    print(f"{packed.stat().st_size / 2**20:.0f} MiB")
+
+
+def unpack(packed: Path, width: int | None) -> tuple[dict[str, Any], list[Shapes]]:
+    arrays = dict(np.load(packed))
+    settings = json.loads(str(arrays["settings"]))
+    settings["model"]["width"] = width or settings["model"]["width"]
+    arrays["points"] = arrays["points"].astype(np.float32)
+    masks = [arrays["splits"] == split for split in SPLITS]
+    tables = [
+        {name: torch.from_numpy(arrays[name][rows]) for name in [*settings["rasters"], "labels"]}
+        for rows in masks
+    ]
+    return settings, [Shapes(labels=table.pop("labels"), rasters=table) for table in tables]
+
+
+def build(
+    settings: dict[str, Any], splits: list[Shapes], variant: str, runtime: Runtime, **changes: int
+) -> Trainer:
+    torch.manual_seed(0)
+    recipe = Recipe(
+        **settings["training"] | (settings["refined"] if variant == "refined" else {}) | changes
+    )
+    model = ShapeUnicode(settings["rasters"], **settings["model"])
+    objective = Objective(model, VARIANTS[variant], recipe, splits[0].labels.bincount())
+    return Trainer(objective, splits[0], splits[1], 0, runtime)
+
+
+def shapes_a_second(run: Trainer, steps: int, on_host: Shapes | None, profile: bool) -> float:
+    shapes, names = on_host or run.train, run.step.live.model.names
+    weights = {f"{a}>{b}": torch.ones((), device=run.device) for a in names for b in names}
+    rows = torch.randint(len(shapes), (steps, run.batch_size), device=shapes.labels.device)
+
+    def seconds(count: int) -> float:
+        started = time.perf_counter()
+        for step in range(count):
+            rng = generator(step, device=run.device)
+            terms = run.step(
+                shapes.batch(rows[step % steps], run.device), weights, rng, step, count
+            )
+        terms["embedding"].item()  # waits for the card
+        return time.perf_counter() - started
+
+    seconds(WARM_UP)
+    if profile:
+        with torch.profiler.profile() as trace:
+            seconds(WARM_UP)
+        print(
+            trace.key_averages().table(sort_by=f"self_{run.device.type}_time_total", row_limit=20)
+        )
+    return steps * run.batch_size / seconds(steps)
+
+
+def speed(packed: Path, width: int | None, batches: list[int], steps: int, profile: bool) -> None:
+    settings, splits = unpack(packed, width)
+    tuned = pick_runtime("auto", "auto", "always", mix_on_cpu=True)
+    print(f"{runtime_name(tuned)}, width {settings['model']['width']}")
+    for size in batches:
+        plain = build(settings, splits, "joint", Runtime(tuned.device), batch_size=size)
+        theirs = shapes_a_second(plain, steps, splits[0], False)
+        ours = shapes_a_second(
+            build(settings, splits, "joint", tuned, batch_size=size), steps, None, profile
+        )
+        print(
+            f"batch {size}: {ours:.0f} shapes a second, {ours / theirs:.1f} times plain float32 "
+            f"torch; a ShapeNet epoch in {SHAPENET_EPOCH / ours:.0f} s"
+        )
+
+
+def train(packed: Path, variant: str, folder: Path, width: int | None, epochs: int | None) -> None:
+    settings, splits = unpack(packed, width)
+    runtime = pick_runtime("auto", "auto", "auto", mix_on_cpu=False)
+    run = build(settings, splits, variant, runtime, **({"epochs": epochs} if epochs else {}))
+    record = run.fit(folder / f"{variant}.pt", variant)
+    print(f"{record.seconds / 60:.1f} minutes on {' and '.join(record.hardware)}")
+    # The last average, not the best epoch's, as the linear layer is kept only for that.
+    totals: dict[str, float] = {}
+    with torch.no_grad():
+        for batch in splits[2].batches(1, run.device):
+            for name, right in run.step.average(batch).accuracy.items():
+                totals[name] = totals.get(name, 0) + right.item()
+    print(
+        "test accuracy of the linear layer:",
+        {k: f"{v / len(splits[2]):.2%}" for k, v in totals.items()},
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    packing, timing, training = (
+        commands.add_parser(work.__name__) for work in (pack, speed, train)
+    )
+    packing.add_argument("results", type=Path)
+    for command, work in ((packing, pack), (timing, speed), (training, train)):
+        command.add_argument("packed", type=Path)
+        command.set_defaults(work=work)
+    for command in (timing, training):
+        command.add_argument("--width", type=int, help="default: the paper study's")
+    timing.add_argument("--batches", type=int, nargs="+", default=[16, 128])
+    timing.add_argument("--steps", type=int, default=100)
+    timing.add_argument("--profile", action="store_true")
+    training.add_argument("variant", choices=VARIANTS)
+    training.add_argument("folder", type=Path)
+    training.add_argument("--epochs", type=int)
+    options = vars(parser.parse_args())
+    options.pop("work")(**options)

@@ -1,0 +1,121 @@
+"""The step as a GPU runs it. What a CPU can check of it comes first."""
+
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from shapecode.models import points
+from shapecode.training.runtime import Runtime, generator
+from shapecode.training.step import Step
+from tiny_training import CPU, NAMES, NOISE, kill_during_step, objective, random_shapes, trainer
+
+CUDA = torch.device("cuda")
+
+
+@pytest.fixture
+def shapes():
+    return random_shapes()
+
+
+def test_the_gpu_commands_need_only_torch_numpy_and_zarr():
+    script = (
+        "import sys; sys.path += ['tests', 'benchmarks']; import tiny_training, gpu;"
+        "others = {'numba', 'pandas', 'scipy', 'safetensors', 'jsonschema'} & set(sys.modules);"
+        "sys.exit(sorted(others) or 0)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def one_step(shapes, runtime, variant="joint"):
+    step, device = Step(objective(variant), runtime), runtime.device
+    weights = {f"{a}>{b}": torch.ones((), device=device) for a in NAMES for b in NAMES}
+    batch = shapes.resident_on(device).batch(torch.arange(8, device=device), device)
+    return lambda: step(batch, weights, generator(0, device=device), 0, 9)
+
+
+def numbers(terms):
+    return {name: value.item() for name, value in terms.items() if "accuracy" not in name}
+
+
+@pytest.mark.parametrize("variant", ["joint", "solo", "refined"])
+def test_a_step_reads_no_value_back(shapes, variant):
+    # A meta tensor has no values, so anything that would stall a GPU raises here.
+    terms = one_step(shapes, Runtime(torch.device("meta")), variant)()
+    assert all(term.is_meta for term in terms.values())
+
+
+@pytest.mark.parametrize("variant", ["joint", "refined"])
+def test_the_step_traces_as_one_graph_with_the_same_losses(shapes, monkeypatch, variant):
+    plain = numbers(one_step(shapes, Runtime(), variant)())
+    compile_step = torch.compile
+    monkeypatch.setattr(
+        torch,
+        "compile",
+        lambda work, mode, **options: compile_step(work, backend="eager", **options),
+    )
+    traced = numbers(one_step(shapes, Runtime(compiled=True), variant)())
+    assert traced == pytest.approx(plain, rel=1e-4)
+
+
+def test_mixed_precision_gives_nearly_the_same_losses(shapes):
+    plain, mixed = (numbers(one_step(shapes, Runtime(mixed=mix))()) for mix in (False, True))
+    assert mixed == pytest.approx(plain, rel=0.03) and mixed != plain
+
+
+def test_the_gpus_chamfer_agrees_with_the_cpus(monkeypatch):
+    decoded, truth = torch.rand(2, 3, 200, 3, generator=generator(0))
+    expected = points.distance(decoded, truth)
+    monkeypatch.setattr(points, "_plain_cpu", lambda _: False)
+    torch.testing.assert_close(points.distance(decoded, truth), expected)
+
+
+def test_jobs_take_different_cards_and_a_killed_job_frees_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    script = (
+        "from shapecode.training.cards import claim_one as c; print(c('ab'), flush=True); input()"
+    )
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    jobs = []
+    for expected in (b"0\n", b"1\n", None):
+        jobs.append(subprocess.Popen([sys.executable, "-c", script], **pipes))
+        assert expected is None or jobs[-1].stdout.readline() == expected
+    assert b"waiting" in jobs[2].stderr.readline()
+    jobs[1].kill()
+    assert jobs[2].stdout.readline() == b"1\n"
+    for job in jobs:
+        job.communicate(b"\n")
+
+
+@pytest.mark.gpu
+def test_gpu_losses_agree_with_the_cpus(shapes):
+    cpu, gpu = (
+        objective().to(device)(shapes.batch(torch.arange(8), device), NOISE.to(device)).as_numbers()
+        for device in (CPU, CUDA)
+    )
+    assert gpu == pytest.approx(cpu, rel=0.01)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("variant", ["joint", "refined"])
+def test_the_tuned_step_agrees_with_the_plain_one_and_never_waits_for_the_card(shapes, variant):
+    plain, tuned = (one_step(shapes, Runtime(CUDA, on, on), variant) for on in (False, True))
+    for _ in range(4):  # graphs are recorded in the first three
+        assert numbers(tuned()) == pytest.approx(numbers(plain()), rel=0.1, abs=0.01)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        tuned()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("first", "second"), [(CPU, CUDA), (CUDA, CPU)])
+def test_a_run_resumes_on_another_device(shapes, tmp_path, first, second):
+    whole = trainer(shapes).fit(tmp_path / "whole", "test")
+    with pytest.raises(KeyboardInterrupt):
+        kill_during_step(trainer(shapes, first), 4).fit(tmp_path / "moved", "test")
+    moved = trainer(shapes, second).fit(tmp_path / "moved", "test")
+    assert len(moved.hardware) == 2
+    assert moved.best_score == pytest.approx(whole.best_score, rel=0.2)

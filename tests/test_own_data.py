@@ -1,0 +1,150 @@
+"""Reading a user's folder, and splitting it."""
+
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import MESH_FILES, TINY, generated_mesh
+from shapecode.datasets.annotated.own_labels import read_keypoints, read_parts
+from shapecode.datasets.own import list_shapes
+from shapecode.datasets.splitting import separate_splits, with_test_split
+from shapecode.geometry.frame import upright_rotation
+from shapecode.geometry.readers import read_mesh
+from shapecode.geometry.writing import write_off
+from shapecode.stages import split
+from shapecode.storage.records import read_rows
+from shapecode.support.errors import BadFileError
+from test_datasets import prepare
+
+PLAIN = MESH_FILES / "ok/off_plain.off"
+
+
+def listed(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(PLAIN, folder / name)
+    return {entry.id: (entry.label, entry.split) for entry in list_shapes(folder, {})}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"a/1.off": ("a", "train"), "b/deep/1.OFF": ("b", "train"), "loose.off": ("", "train")},
+        {"a/Train/1.off": ("a", "train"), "b/val/1.off": ("b", "validation")},
+        {
+            "train/a/1.off": ("a", "train"),
+            "test/A/1.off": ("a", "test"),
+            "test/b/1.off": ("b", "test"),
+        },
+        {"export/all/a/1.off": ("a", "train"), "export/all/b/1.off": ("b", "train")},
+        {"1.off": ("", "train"), "2.off": ("", "train")},
+        {"train/1.off": ("", "train"), "test/2.off": ("", "test")},
+    ],
+)
+def test_folders_give_classes_and_splits(tmp_path, layout):
+    strays = [
+        "notes.txt",
+        "a/._1.off",
+        ".git/1.off",
+        "__MACOSX/a/1.off",
+        "out/work/1.off",
+        "out/logs/a",
+    ]
+    assert listed(tmp_path, *layout, *strays) == layout
+
+
+def test_a_linked_class_folder_is_read(tmp_path):
+    listed(tmp_path / "elsewhere", "1.off")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/b").symlink_to(tmp_path / "elsewhere")
+    assert set(listed(tmp_path / "data", "a/1.off")) == {"a/1.off", "b/1.off"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "path,label\nm/1.off,NA\nm/2.off,007\n",
+        "\ufeffMy shapes, 2026\r\n\r\nClass;File name;Notes\r\n"
+        " NA ;m\\1.off;a, b\r\n;;\r\n007;./m/2.off\r\n",
+        '"PATH"\t"Label"\r"m/2.off"\t"007"\r"m/1.off"\t"NA"\r"m/1.off"\t"NA"',
+    ],
+)
+def test_a_table_of_labels_reads_the_same_however_it_was_saved(tmp_path, text):
+    (tmp_path / "My table.CSV").write_bytes(text.encode())
+    (tmp_path / "prices.csv").write_text("item,price\n")
+    found = listed(tmp_path, "m/1.off", "m/2.off", "m/unlisted.off")
+    assert found == {"m/1.off": ("NA", "train"), "m/2.off": ("007", "train")}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"path,label\n1.off,a\n1.off,b", "line 3: 1.off was listed with another label"),
+        (b"path,label,split\n1.off,a,dev", "line 2: the split 'dev'"),
+        (b"path,label\n1.off,a,b", "line 2 has more cells"),
+        (b"1.off,a", "no header row"),
+        ("path,label\n1.off,café".encode("cp1252"), "UTF-8"),
+    ],
+)
+def test_an_unclear_table_is_refused_with_its_cause(tmp_path, content, cause):
+    (tmp_path / "labels.csv").write_bytes(content)
+    with pytest.raises(BadFileError, match=rf"labels\.csv: .*{cause}"):
+        listed(tmp_path, "1.off")
+
+
+@given(st.integers(0, 1000), st.booleans())
+def test_every_class_trains_and_no_copy_spans_two_splits(seed, has_test):
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(["big", "small", "two", "one", ""], [60, 9, 2, 1, 3])
+    given = rng.choice(["train", "test"], len(labels), p=[0.7, 0.3]) if has_test else "train"
+    content = rng.integers(400, size=len(labels)).astype(str)
+    shapes = pd.DataFrame({"label": labels, "split": given, "content": content})
+    result = separate_splits(with_test_split(shapes, 0.15, seed), 0.1, seed)
+    assert (result.groupby("content").split.nunique() == 1).all()
+    assert set(result.content) == set(content)
+    assert set(result.label[result.split == "train"]) >= {"big", "small", "two", "one"}
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_the_up_axis_is_found_and_a_copy_in_another_format_stays_with_its_original(tmp_path, up):
+    for label in ("table", "car"):
+        (folder := tmp_path / "data" / label).mkdir(parents=True)
+        for number in range(6):
+            mesh = generated_mesh(label, number)
+            vertices = mesh.vertices @ upright_rotation(up)
+            write_off(folder / os.fsdecode(b"%d \xff.off" % number), vertices, mesh.faces)
+            trimesh.Trimesh(25.4 * vertices, mesh.faces[::-1]).export(folder / f"{number}.stl")
+    out = prepare(tmp_path / "data", tmp_path / "out", dataset="own")
+    files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
+    split.run(*files, {"seed": 0, **TINY["classes"], "dataset": "own"})
+    assert set(read_rows(files[0]).up) == {up}
+    shapes = read_rows(files[3])
+    assert len(shapes) == 24 and set(shapes.split) == {"train", "validation", "test"}
+    assert (shapes.groupby(shapes.id.str.extract(r"(.*/\d)")[0]).split.nunique() == 1).all()
+
+
+def test_parts_may_be_given_by_vertex_or_by_face(tmp_path):
+    mesh, file = read_mesh(PLAIN), tmp_path / "a.seg"
+    high = mesh.vertices[:, 2] > 1
+    file.write_text("# parts\n" + "\r\n".join(np.where(high, " Top", "base")) + "\n\n")
+    by_face = np.where(high[mesh.faces].sum(axis=1) > 1, "top", "base")
+    assert read_parts(PLAIN, file, mesh).tolist() == by_face.tolist()
+    file.write_text("\n".join(by_face))
+    assert read_parts(PLAIN, file, mesh).tolist() == by_face.tolist()
+    file.write_text("a\nb\n")
+    with pytest.raises(BadFileError, match="2 labels, but the mesh has 12 vertices and 20 faces"):
+        read_parts(PLAIN, file, mesh)
+
+
+def test_keypoints_are_read_by_their_columns_names(tmp_path):
+    (tmp_path / "k.csv").write_text("Z;Y;X;Name\n3;2;1e0;Nose\n")
+    assert read_keypoints(tmp_path / "k.csv")["nose"].tolist() == [1, 2, 3]
+    (tmp_path / "k.csv").write_text("name;x;y;z\nnose;1,5;2;3\n")
+    with pytest.raises(BadFileError, match=r"line 2.*decimal points"):
+        read_keypoints(tmp_path / "k.csv")

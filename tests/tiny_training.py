@@ -1,0 +1,64 @@
+"""A tiny model to train. It needs only torch, numpy and zarr, as a GPU machine may have no more."""
+
+from itertools import count
+
+import torch
+
+from shapecode.models.unicode import ShapeUnicode
+from shapecode.training.loop import Trainer
+from shapecode.training.objective import Objective
+from shapecode.training.runtime import CPU, Runtime, generator
+from shapecode.training.shapes import Shapes
+from shapecode.training.variants import VARIANTS, Recipe
+
+RASTERS = {
+    "points": {"count": 64},
+    "views": {"size": 32, "azimuths": [30, 120, 210, 300], "elevation": 25},
+    "voxels": {"resolution": 16},
+}
+NAMES = list(RASTERS)
+NOISE = torch.randn(3, 8, 16, generator=generator(0))
+PAPER = Recipe(
+    epochs=2, batch_size=4, learning_rate=0.001, averaging=0.995, reconstruction_scale=10
+)
+REFINED = PAPER._replace(
+    schedule="cosine",
+    weight_decay=0.05,
+    stretch=0.15,
+    contrast=3,
+    label_smoothing=0.1,
+    class_balance=0.5,
+    decode_once=True,
+)
+
+
+def objective(variant="joint", **changes):
+    torch.manual_seed(0)
+    model = ShapeUnicode(RASTERS, width=2, code_size=16, min_deviation=0.05)
+    recipe = (REFINED if variant == "refined" else PAPER)._replace(**changes)
+    return Objective(model, VARIANTS[variant], recipe, class_sizes=torch.tensor([9, 4]))
+
+
+def trainer(shapes, device=CPU, **changes):
+    return Trainer(objective(**changes), shapes, shapes, 0, Runtime(device))
+
+
+def random_shapes():
+    rng = generator(1)
+    rasters = {
+        "points": torch.rand(12, 64, 3, generator=rng) - 0.5,
+        "views": torch.randint(256, (12, 4, 32, 32), generator=rng, dtype=torch.uint8),
+        "voxels": torch.rand(12, 16, 16, 16, generator=rng) > 0.8,
+    }
+    return Shapes(rasters, torch.arange(12) % 2)
+
+
+def kill_during_step(run, step):
+    calls = count()
+
+    def hook(*_):
+        if next(calls) == step:
+            raise KeyboardInterrupt
+
+    run.step.optimiser.register_step_post_hook(hook)
+    return run
