@@ -180,7 +180,7 @@ figures:
   matches:
     dpi: 200
 
-# These change how long a run takes, not what it makes.
+# These change how long a run takes, and what it makes only by rounding.
 compute:
   device: auto
   precision: auto

@@ -12,9 +12,10 @@ from shapecode.geometry.frame import QUARTER_TURNS
 from shapecode.geometry.isosurface import voxel_surface
 from shapecode.geometry.local_features import POSE_FREE, local_features
 from shapecode.metrics.likeness import intersection_over_union
-from shapecode.models.orienter import COMPOSED, coarse_grids, turned_cells
+from shapecode.models.orienter import COMPOSED, turned_cells
 from shapecode.representations import rasterise_mesh
 from shapecode.support.errors import BadFileError
+from shapecode.training.pose_grids import coarse_grids
 
 CHAIR = generated_mesh("chair")
 RASTERS = rasterise_mesh(CHAIR, DEFAULTS["rasters"])

@@ -6,9 +6,10 @@ from scipy.special import softmax
 from shapecode.api.given import Given
 from shapecode.api.preparing import prepare
 from shapecode.geometry.frame import AXES, QUARTER_TURNS, USUAL_FRONT, upright_rotation
-from shapecode.models.orienter import Orienter, coarse_grids
+from shapecode.models.orienter import Orienter
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
+from shapecode.training.pose_grids import coarse_grids
 
 # How much likelier than any other a pose is taken to be beforehand, if it is the training files'
 # or the frame's own; and if it is the usual heading for an `up` that the user gave.

@@ -41,7 +41,7 @@ class ResultFolder:
         if folder.exists() and not folder.is_dir():
             raise BadFileError(folder, "not a folder; -o names the folder that results go in")
         whole = {shape: Path(os.path.normpath(shape.absolute())) for shape in shapes}
-        root = os.path.commonpath([path.parent for path in whole.values()] or ["."])
+        root = os.path.commonpath([path.parent for path in whole.values()] or [Path()])
         bare = Counter(str(path.with_suffix("")).lower() for path in set(whole.values()))
         self.stems = {}
         for shape, path in whole.items():

@@ -80,7 +80,7 @@ def _from_folders(root: Path) -> list[Entry]:
     paths = [path.relative_to(root) for path in find_meshes(root)]
     folders = [[part for part in path.parts[:-1] if part.lower() not in SPLITS] for path in paths]
     shared = len(
-        Path(os.path.commonpath([Path(*parts) for parts in folders if parts] or [""])).parts
+        Path(os.path.commonpath([Path(*parts) for parts in folders if parts] or [Path()])).parts
     )
     entries = []
     for path, parts in zip(paths, folders, strict=True):

@@ -10,9 +10,7 @@ from torch import Tensor, nn
 from shapecode.geometry.frame import QUARTER_TURNS, upright_rotation
 from shapecode.models.files import read_weights, restored, restoring, write_weights
 from shapecode.models.layers import COARSEST, halving
-from shapecode.representations import representation
 from shapecode.storage.versions import Format
-from shapecode.support.types import Array
 
 ORIENTER = Format("shapecode orienter", 1)
 SIDE = 16
@@ -60,15 +58,6 @@ def turned_cells() -> Tensor:
     centres = np.indices((SIDE,) * 3).reshape(3, -1).T - (SIDE - 1) / 2
     cells = np.rint(centres @ QUARTER_TURNS + (SIDE - 1) / 2).astype(int)
     return torch.from_numpy(cells @ [SIDE**2, SIDE, 1])
-
-
-def coarse_grids(names: list[str], rasters: dict[str, Array]) -> Tensor:
-    """(names, SIDE³) for one shape, with zeros for a representation that it does not come in."""
-    grids = np.zeros((len(names), SIDE**3), np.uint8)
-    for grid, name in zip(grids, names, strict=True):
-        if name in rasters:
-            grid[:] = 255 * representation(name).occupancy(rasters[name], SIDE).ravel()
-    return torch.from_numpy(grids)
 
 
 def save_orienter(path: Path, orienter: Orienter) -> None:

@@ -1,7 +1,7 @@
 """A code for each point of a surface: its local features, joined with its shape's code."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -76,6 +76,6 @@ def load_categories(path: Path) -> dict[str, Category]:
         templates = [weights.pop(f"templates {index}").numpy() for index in range(len(listed))]
         heads = restored(lambda: nn.ModuleList(PointCode(*sizes) for *_, sizes in listed), weights)
         return {
-            name: Category(head, parts, clouds)
+            name: Category(cast(PointCode, head), parts, clouds)
             for (name, parts, _), head, clouds in zip(listed, heads, templates, strict=True)
         }

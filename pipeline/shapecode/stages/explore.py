@@ -5,7 +5,6 @@ import io
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import DTypeLike
 from PIL import Image
 from sklearn.manifold import TSNE
 
@@ -38,7 +37,7 @@ def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings
     columns = stored.ids[chosen], stored.labels[chosen], stored.splits[chosen]
     dots = [
         {"id": name, "label": label, "split": split, "place": place.round(2).tolist()}
-        | {"picture": _png(picture), "points": _packed(255 * (cloud + 0.5), np.uint8)}
+        | {"picture": _png(picture), "points": _packed(255 * (cloud + 0.5), "u1")}
         for name, label, split, place, picture, cloud in zip(
             *columns, places, pictures, clouds, strict=True
         )
@@ -46,7 +45,8 @@ def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings
     test, blends = stored.of_split("test"), []
     ends = test.random_examples(2 * BLENDS, settings["seed"])
     for pair in zip(ends[::2], ends[1::2], strict=False):
-        between = np.linspace(*test.means[source][list(pair)], STEPS, dtype=np.float32)
+        start, end = test.means[source][list(pair)]
+        between = np.linspace(start, end, STEPS, dtype=np.float32)
         steps = _decoded(frozen, "voxels" if "voxels" in store.rasters else "points", between)
         blends.append({"ends": test.ids[list(pair)].tolist(), "steps": steps})
     write_json(scene, {"source": source, "dots": dots, "blends": blends})
@@ -61,11 +61,9 @@ def _decoded(frozen: FrozenModel, name: str, codes: Array) -> list[dict[str, str
     steps = []
     for raster in frozen.decode(name, codes):
         mesh = voxel_surface(raster) if name == "voxels" else None
-        steps.append(
-            {"points": _packed(255 * ((mesh.vertices if mesh else raster) + 0.5), np.uint8)}
-        )
+        steps.append({"points": _packed(255 * ((mesh.vertices if mesh else raster) + 0.5), "u1")})
         if mesh:
-            steps[-1]["faces"] = _packed(mesh.faces, np.dtype("<u4"))
+            steps[-1]["faces"] = _packed(mesh.faces, "<u4")
     return steps
 
 
@@ -81,8 +79,8 @@ def _png(picture: Array) -> str:
     return base64.b64encode(file.getvalue()).decode()
 
 
-def _packed(values: Array, kind: DTypeLike) -> str:
-    whole = np.rint(values).clip(0, np.iinfo(np.dtype(kind)).max).astype(kind)
+def _packed(values: Array, kind: str) -> str:
+    whole = np.rint(values).clip(0, np.iinfo(kind).max).astype(kind)
     return base64.b64encode(whole.tobytes()).decode()
 
 

@@ -7,13 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from shapecode.models.orienter import Orienter, coarse_grids, save_orienter, turned_cells
+from shapecode.models.orienter import Orienter, save_orienter, turned_cells
 from shapecode.representations import representation
 from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
 from shapecode.storage.records import read_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Array, Settings
 from shapecode.training.heads import fit_head
+from shapecode.training.pose_grids import coarse_grids
 from shapecode.training.runtime import pick_device
 
 MAX_SHAPES, MAX_VALIDATED = 20_000, 500

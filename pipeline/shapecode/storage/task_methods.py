@@ -26,7 +26,9 @@ def segmentation_methods(names: list[str], owners: Collection[str]) -> dict[str,
 def correspondence_methods(names: list[str], owners: Collection[str]) -> dict[str, tuple[str, ...]]:
     """By title: the owner, what it trained on and what it is tested on."""
     inputs = [name for name in ("points", "voxels") if name in names]
-    methods = {f"joint: {name}": ("joint", ALL, name) for name in inputs}
+    methods: dict[str, tuple[str, ...]] = {
+        f"joint: {name}": ("joint", ALL, name) for name in inputs
+    }
     methods |= {f"solo: {name}": ("solo", name, name) for name in inputs}
     methods["point code"] = (LOCAL, ALL, (inputs or names)[0])
     methods["nearest in space"] = (LOCAL, "space", "")

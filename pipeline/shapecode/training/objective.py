@@ -86,14 +86,16 @@ class Objective(nn.Module):
         """
         names = self.model.names
         shapes = {name: networks(name).from_raster(batch.rasters[name]) for name in names}
-        seen = {name: networks(name).from_raster(inputs[name]) for name in inputs or {}} or shapes
+        seen = {
+            name: networks(name).from_raster(one) for name, one in (inputs or {}).items()
+        } or shapes
         gaussians = [self.model.encoders[name](seen[name]) for name in names]
         codes = {
             name: mean if noise is None else mean + deviation * noise[index]
             for index, (name, (mean, deviation)) in enumerate(zip(names, gaussians, strict=True))
         }
         once = self.recipe.decode_once and self.training and len(batch.labels) >= len(names)
-        reconstruction = {}
+        reconstruction: dict[str, Tensor] = {}
         for target in names:
             reconstruction |= self._reconstruction(codes, target, shapes[target], once)
 

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from shapecode.models.unicode import networks
+from shapecode.support.types import Settings
 from shapecode.training.objective import Batch, Objective
 from shapecode.training.runtime import MovingAverage, Runtime
 
@@ -25,8 +26,9 @@ class Step:
             [weights for weights in self.live.parameters() if (weights.ndim > 1) == wanted]
             for wanted in (True, False)
         )
+        groups: list[Settings] = [{"params": matrices}, {"params": others, "weight_decay": 0}]
         self.optimiser = torch.optim.AdamW(
-            [{"params": matrices}, {"params": others, "weight_decay": 0}],
+            groups,
             self.recipe.learning_rate,
             weight_decay=self.recipe.weight_decay,
             fused=runtime.device.type in ("cpu", "cuda"),
