@@ -44,6 +44,7 @@ def listed(folder, *names):
         },
         {"export/all/a/1.off": ("a", "train"), "export/all/b/1.off": ("b", "train")},
         {"1.off": ("", "train"), "2.off": ("", "train")},
+        {f"model {number}/mesh.off": ("", "train") for number in range(8)},
         {"train/1.off": ("", "train"), "test/2.off": ("", "test")},
     ],
 )

@@ -9,7 +9,12 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import average_precision_score
 
 from helpers import real_data
-from shapecode.metrics.ranking import by_classifier, by_distance, share_found_first
+from shapecode.metrics.ranking import (
+    by_classifier,
+    by_distance,
+    share_found_first,
+    share_with_twin_first,
+)
 from shapecode.metrics.shrec17 import score_lists
 from shapecode.stages.retrieve import _write_lists
 
@@ -69,3 +74,10 @@ def test_lists_are_written_in_the_contests_format(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         assert archive.namelist() == ["test_normal/000772", "test_normal/my%20chair%2F1.off"]
         assert archive.read("test_normal/000772") == b"000772 0\nmy%20chair%2F1.off 0.25\n"
+
+
+def test_a_twin_counts_as_the_same_shape_only_above_the_threshold():
+    # Shape 0 fills 100 cells; shapes 1 and 2 overlap it by 96% and by 94%.
+    voxels = np.arange(100) < np.array([100, 96, 94])[:, None]
+    ranking = [(np.array([first]), None) for first in (1, 1, 0)]
+    assert share_with_twin_first(ranking, voxels) == pytest.approx(2 / 3)

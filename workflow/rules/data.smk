@@ -53,7 +53,9 @@ def failure(source):
 
 def arrived(row):
     """Whether a set is on disk. If it may yet come, planning waits here for its download."""
-    for source in SOURCES.lacking(row):
+    # Redrawing, and a cluster's job, allow only some rules.
+    allowed = workflow.dag_settings.allowed_rules or ["download"]
+    for source in SOURCES.lacking(row) if "download" in allowed else []:
         if SOURCES.obtainable(source) and failure(source) is None:
             checkpoints.download.get(source=source)
     return not SOURCES.lacking(row)

@@ -6,10 +6,11 @@ if workflow.is_main_process and lacking(ROWS):
 
 onsuccess:
     if lacking(ROWS):
-        logger.warning("The results are INCOMPLETE. They leave out what needs these:")
+        logger.warning("This study is INCOMPLETE. Its results leave out what needs these:")
         for sentence in absences(ROWS):
             logger.warning(f"  - {sentence}")
-    if any(map(failure, lacking([DATASET]))):
+    whole_study = set(workflow.dag_settings.targets) <= {"all"}
+    if lacking([DATASET]) and whole_study:
         sys.exit(f"error: without {DATASET['title']}, no model could be trained")
 
 

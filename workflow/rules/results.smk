@@ -63,6 +63,7 @@ def report_inputs(_):
 
 
 def report_settings(wildcards):
+    report_inputs(wildcards)  # a param must wait for the same download as the inputs do
     # A report gets passed on, so it leaves out the user's paths and addresses.
     hidden = ("data", "results", "downloads", "compute")
     shown = {key: value for key, value in SETTINGS.items() if key not in hidden}

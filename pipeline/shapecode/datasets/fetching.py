@@ -13,9 +13,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import pooch
+from huggingface_hub import constants, hf_hub_download, list_repo_files
 from tqdm import tqdm
+from tqdm.contrib.concurrent import thread_map
 
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Settings
@@ -31,6 +32,22 @@ class FetchError(ShapecodeError):
         self.lasting = lasting  # trying again would not help
 
 
+class _Bar(tqdm):
+    """Shown in a log too, but seldom."""
+
+    hidden = False
+
+    def __init__(self, *given: Any, **options: Any) -> None:
+        options.pop("name", None)  # Hugging Face's own
+        super().__init__(
+            *given, **options | {"mininterval": SECONDS_BETWEEN_BARS, "disable": self.hidden}
+        )
+
+
+class _NoBar(_Bar):
+    hidden = True
+
+
 def fetch_file(address: str, name: str, folder: Path, recipe: Settings) -> Path:
     """A verified file. One that was on disk already is used where it lies."""
     if "://" not in address:
@@ -44,12 +61,11 @@ def fetch_snapshot(address: str, folder: Path, recipe: Settings) -> None:
     def download() -> Path:
         options = _hub_options(address, folder, recipe)
         # Not snapshot_download, which passes a half-filled folder as whole if the host is down.
-        names = huggingface_hub.list_repo_files(options["repo_id"], repo_type="dataset")
+        names = list_repo_files(options["repo_id"], repo_type="dataset")
         wanted = [name for name in names if any(map(Path(name).match, recipe["keep"]))]
         missing = [name for name in wanted if not (folder / name).exists()]
-        huggingface_hub.utils.disable_progress_bars()
-        for name in tqdm(missing, unit="file", mininterval=SECONDS_BETWEEN_BARS):
-            huggingface_hub.hf_hub_download(filename=name, **options)
+        bring = partial(hf_hub_download, tqdm_class=_NoBar, **options)
+        thread_map(lambda name: bring(filename=name), missing, max_workers=8, tqdm_class=_Bar)
         return folder
 
     _retried(download, recipe["title"], recipe)
@@ -72,18 +88,15 @@ def verified(path: Path, recipe: Settings) -> Path:
 
 
 def _from_web(address: str, name: str, folder: Path, recipe: Settings) -> Path:
-    with tqdm(
-        desc=name, unit="B", unit_scale=True, mininterval=SECONDS_BETWEEN_BARS, total=1
-    ) as bar:
+    with _Bar(desc=name, unit="B", unit_scale=True, total=1) as bar:
         download = pooch.HTTPDownloader(bar, chunk_size=2**16, timeout=recipe["timeout"])
         download(address, str(folder / name), None)
     return verified(folder / name, recipe)
 
 
 def _from_hub(address: str, name: str, folder: Path, recipe: Settings) -> Path:
-    path = Path(
-        huggingface_hub.hf_hub_download(filename=name, **_hub_options(address, folder, recipe))
-    )
+    options = _hub_options(address, folder, recipe) | {"tqdm_class": _Bar}
+    path = Path(hf_hub_download(filename=name, **options))
     try:
         return verified(path, recipe)
     except FetchError:
@@ -94,8 +107,8 @@ def _from_hub(address: str, name: str, folder: Path, recipe: Settings) -> Path:
 def _hub_options(address: str, folder: Path, recipe: Settings) -> Settings:
     """The library finds the user's token itself, and sends it only to its own endpoint."""
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
-    huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT = recipe["timeout"]
-    huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT = recipe["timeout"]
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = recipe["timeout"]
+    constants.HF_HUB_ETAG_TIMEOUT = recipe["timeout"]
     return {"repo_id": address.removeprefix(HUB), "repo_type": "dataset", "local_dir": folder}
 
 

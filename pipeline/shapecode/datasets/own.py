@@ -20,6 +20,7 @@ COLUMNS = {
     "label": {"label", "labels", "class", "classname", "category"},
     "split": {"split", "set", "subset"},
 }
+MAX_LONE_CLASSES = 5
 SHEET_SUFFIXES = (".csv", ".tsv")
 
 
@@ -87,4 +88,7 @@ def _from_folders(root: Path) -> list[Entry]:
         splits = [SPLITS[part.lower()] for part in path.parts[:-1] if part.lower() in SPLITS]
         label = as_text(Path(parts[shared])) if len(parts) > shared else ""
         entries.append(Entry(as_text(path), root / path, label, [*splits, "train"][0], ""))
+    # A folder for each model, as downloads come, names no class.
+    if len({entry.label for entry in entries}) == len(entries) > MAX_LONE_CLASSES:
+        return [entry._replace(label="") for entry in entries]
     return entries

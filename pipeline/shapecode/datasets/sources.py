@@ -64,11 +64,11 @@ class Sources:
         if not self.obtainable(name):
             step = self.by_hand(name)
         elif self._is_placed(name):
-            step = "This run unpacks the archive that it found."
+            step = "A run that needs it unpacks the archive that is here."
         elif source.get("gated") and address.startswith("hf://"):
             step = f"Ask for access at {_page(source)}, and run `hf auth login`; a run fetches it."
         else:
-            step = "This run downloads it."
+            step = "A run that needs it downloads it."
         return f"{source['title']} ({source['size']}). {source['terms']} {step}"
 
     def by_hand(self, name: str) -> str:

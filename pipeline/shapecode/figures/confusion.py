@@ -12,12 +12,13 @@ from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 
 MAX_CLASSES_WITH_COUNTS = 20
+MAX_NAMED_CLASSES = 60
 
 
 def run(predictions: Path, provenance: Path, stem: Path, card: Path, settings: Settings) -> None:
     facts, test = Provenance.read(provenance), read_rows(predictions).query("split == 'test'")
     classes, names = facts.classes, facts.representations
-    side = 2.6 + 0.1 * len(classes)
+    side = 2.6 + 0.1 * min(len(classes), MAX_NAMED_CLASSES)
     figure = new_figure(side * len(names) + 1.4, side + 0.9)
     panels = figure.subplots(1, len(names), sharey=True)
     for axes, name in zip(panels, names, strict=True):
@@ -26,8 +27,9 @@ def run(predictions: Path, provenance: Path, stem: Path, card: Path, settings: S
         counts = table.reindex(index=classes, columns=classes, fill_value=0).to_numpy()
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         image = axes.imshow(shares, cmap=settings["colour_map"], vmin=0, vmax=1)
-        axes.set_xticks(range(len(classes)), classes, rotation=90)
-        axes.set_yticks(range(len(classes)), classes)
+        if len(classes) <= MAX_NAMED_CLASSES:
+            axes.set_xticks(range(len(classes)), classes, rotation=90)
+            axes.set_yticks(range(len(classes)), classes)
         axes.set(title=f"from {name}: {counts.trace() / counts.sum():.1%}", xlabel="predicted")
         for y, x in np.argwhere(counts) if len(classes) <= MAX_CLASSES_WITH_COUNTS else []:
             ink = "white" if shares[y, x] > 0.5 else "black"

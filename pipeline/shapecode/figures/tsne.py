@@ -44,7 +44,7 @@ def run(layouts: list[Path], provenance: Path, stem: Path, card: Path, settings:
             axes.spines[:].set(visible=True, color="0.8")
     handles = [Line2D([], [], linestyle="", **style) for style in styles.values()]
     columns = int(np.ceil(len(handles) / 28))
-    if handles:
+    if 0 < len(handles) <= 10 * len(MARKERS):  # beyond that, styles repeat
         figure.legend(handles, facts.classes, loc="outside right center", ncols=columns)
     save_figure(
         figure,

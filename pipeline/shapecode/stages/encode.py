@@ -12,7 +12,11 @@ from shapecode.training.frozen import FrozenModel
 
 
 def run(model: Path, rasters: Path, split: Path, device: str, codes: Path) -> None:
-    frozen, store, shapes = FrozenModel(model, device), RasterStore(rasters), read_rows(split)
+    frozen, store, shapes = (
+        FrozenModel(model, device, exclusive=True),
+        RasterStore(rasters),
+        read_rows(split),
+    )
     rows = store.rows_of(shapes.id)
     blocks = [rows[start:][:SHAPES_PER_FILE] for start in range(0, len(rows), SHAPES_PER_FILE)]
     means = {

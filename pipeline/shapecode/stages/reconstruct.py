@@ -14,7 +14,7 @@ from shapecode.training.variants import VARIANTS
 
 
 def run(model: Path, rasters: Path, codes: Path, variant: str, device: str, quality: Path) -> None:
-    frozen, store = FrozenModel(model, device), RasterStore(rasters)
+    frozen, store = FrozenModel(model, device, exclusive=True), RasterStore(rasters)
     test = read_codes(codes).of_split("test")
     parts = []
     for start in range(0, len(test.ids), SHAPES_PER_FILE):

@@ -16,8 +16,8 @@ BATCH_SIZE = 32
 
 
 class FrozenModel:
-    def __init__(self, path: Path, device: str) -> None:
-        self.device = pick_device(device)
+    def __init__(self, path: Path, device: str, exclusive: bool = False) -> None:
+        self.device = pick_device(device, exclusive)
         self.model = load_unicode(path).to(self.device)
         self.digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 

@@ -24,18 +24,21 @@ class Runtime(NamedTuple):
         return torch.autocast(self.device.type, torch.bfloat16) if self.mixed else nullcontext()
 
 
-def pick_device(setting: str) -> torch.device:
+def pick_device(setting: str, exclusive: bool = False) -> torch.device:
+    """The workflow's jobs are `exclusive`: each waits for a card of its own."""
     if setting == "cuda" and not torch.cuda.is_available():
         raise ShapecodeError("compute.device is cuda, but torch finds no CUDA device")
     # Denormal numbers appear late in training, and slow a CPU severalfold.
     torch.set_flush_denormal(True)
     keep_freed_memory()
-    return claim_card() if setting != "cpu" and torch.cuda.is_available() else CPU
+    if setting == "cpu" or not torch.cuda.is_available():
+        return CPU
+    return claim_card() if exclusive else torch.device("cuda")
 
 
 def pick_runtime(device: str, precision: str, compile_step: str, mix_on_cpu: bool) -> Runtime:
     """The first three are settings under `compute`. Emulated bfloat16 is too slow to pick."""
-    picked = pick_device(device)
+    picked = pick_device(device, exclusive=True)
     if picked.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
