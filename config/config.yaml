@@ -75,7 +75,7 @@ classifier:
   averaging: 0.995
 
 orientation:
-  steps: 3000
+  steps: 6000
   batch_size: 64
   learning_rate: 0.003
 

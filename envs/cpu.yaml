@@ -1,12 +1,11 @@
-# For --sdm conda with compute.device: cpu. The extra index holds torch's build without CUDA.
+# For --sdm conda with compute.device: cpu. conda-forge has torch without CUDA.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
+  - pytorch-cpu=2.13.0
   - pip
   - pip:
-      - --extra-index-url https://download.pytorch.org/whl/cpu
       - filelock==4.7.0
       - h5py==3.16.0
       - huggingface-hub==2.8.0

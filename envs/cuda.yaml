@@ -1,7 +1,6 @@
 # For --sdm conda with any other compute.device. On Linux, PyPI's torch comes with CUDA.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -35,8 +35,10 @@ RUNS = {variant + tag: (variant, seed) for variant in VARIANTS for tag, seed in 
 if all(method.name != "CONDA" for method in workflow.deployment_settings.deployment_method):
     os.environ.update(SHAPECODE_PYTHON=sys.executable)
     shell.prefix('set -euo pipefail; python() {{ "$SHAPECODE_PYTHON" "$@"; }}; ')
-elif not SOURCE.is_dir():
-    os.environ.update(PYTHONPATH=str(exposed(PACKAGE, Path(".snakemake/shapecode"))))
+else:
+    # Snakemake drops PYTHONPATH before it activates an environment.
+    os.environ.update(SHAPECODE_PATH=str(exposed(PACKAGE, Path(".snakemake/shapecode"))))
+    shell.prefix('set -euo pipefail; export PYTHONPATH="$SHAPECODE_PATH"; ')
 # Or a user's own random.py, in the working folder, would be imported by every job.
 os.environ.update(PYTHONSAFEPATH="1")
 ENVIRONMENT = f"{workflow.basedir}/envs/{'cpu' if COMPUTE['device'] == 'cpu' else 'cuda'}.yaml"

@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from shapecode.api.given import Given, PathLike, ShapeLike, as_given
-from shapecode.api.posing import ROTATIONS, Pose, allowed_rotations, likely_poses, usual_axes
+from shapecode.api.posing import (
+    ROTATIONS,
+    Pose,
+    allowed_rotations,
+    by_agreement,
+    likely_poses,
+    usual_axes,
+)
 from shapecode.api.preparing import prepare
 from shapecode.api.segmenting import Segmentation, segment
 from shapecode.geometry.frame import axes_of
@@ -61,7 +68,7 @@ class Model:
         self, shape: ShapeLike, up: str | None = None, front: str | None = None
     ) -> tuple[str, str]:
         """The shape's up and front axes."""
-        return axes_of(self._poses(self.read(shape), up, front)[0][0])
+        return axes_of(self._poses(self.read(shape), up, front)[0].rotation)
 
     def usual_axes(self, up: str | None = None) -> tuple[str, str]:
         """The training files' up and front, or the usual front for another `up`."""
@@ -76,7 +83,7 @@ class Model:
     ) -> dict[str, Array]:
         """A code (code_size,) from each representation that the shape is read as."""
         given = self.read(shape)
-        return self._codes(given, self._poses(given, up, front)[0][0], via)
+        return self._codes(given, self._poses(given, up, front)[0], via)
 
     def encode(
         self,
@@ -113,12 +120,12 @@ class Model:
         """Averaged over the likely poses, so that doubt about the pose lowers the confidence."""
         (head, classes), given = self._classifier, self.read(shape)
         poses, chances = self._poses(given, up, front), np.zeros(len(classes))
-        for rotation, weight in poses:
-            codes = np.stack(list(self._codes(given, rotation, via).values()))
-            chances += weight * head.probabilities(codes).mean(axis=0)
+        for pose in poses:
+            codes = np.stack(list(self._codes(given, pose, via).values()))
+            chances += pose.weight * head.probabilities(codes).mean(axis=0)
         by_class = dict(zip(classes, chances.tolist(), strict=True))
         return Prediction(
-            classes[chances.argmax()], float(chances.max()), by_class, *axes_of(poses[0][0])
+            classes[chances.argmax()], float(chances.max()), by_class, *axes_of(poses[0].rotation)
         )
 
     def search(
@@ -154,7 +161,7 @@ class Model:
             given,
             self.categories_named(category),
             allowed,
-            lambda turn: _mean(self._codes(given, turn, via)),
+            lambda turn: _mean(self._codes(given, Pose(turn), via)),
         )
 
     def classes(self) -> list[str]:
@@ -197,12 +204,17 @@ class Model:
         return path
 
     def _poses(self, given: Given, up: str | None, front: str | None) -> list[Pose]:
-        return likely_poses(given, self._orienter, self.rasters, up, front)
+        poses = likely_poses(given, self._orienter, self.rasters, up, front)
+        if given.kind != "mesh" or len(poses) == 1:
+            return poses
+        return by_agreement([one._replace(codes=self._codes(given, one, None)) for one in poses])
 
-    def _codes(self, given: Given, rotation: Array, via: str | None) -> dict[str, Array]:
+    def _codes(self, given: Given, pose: Pose, via: str | None) -> dict[str, Array]:
         self.check_names(via)
         names = [via] if via else [given.kind] if given.kind in self.rasters else self.rasters
-        rasters = prepare(given, rotation, {name: self.rasters[name] for name in names})
+        if pose.codes:
+            return {name: pose.codes[name] for name in names}
+        rasters = prepare(given, pose.rotation, {name: self.rasters[name] for name in names})
         return {
             name: self._frozen.encode(name, raster[None])[0] for name, raster in rasters.items()
         }

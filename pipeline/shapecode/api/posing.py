@@ -1,5 +1,7 @@
 """Which way up a given shape is, and which way it faces."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import softmax
 
@@ -15,9 +17,14 @@ from shapecode.training.pose_grids import coarse_grids
 # or the frame's own; and if it is the usual heading for an `up` that the user gave.
 USUAL_ODDS, STATED_ODDS = 8, 200
 MAX_POSES, ENOUGH = 3, 0.9
+DISAGREEMENT_POWER = 4
 ROTATIONS = QUARTER_TURNS.swapaxes(1, 2)  # each undoes the turn of the same index
 
-Pose = tuple[Array, float]  # a rotation that stands the shape upright, and its probability
+
+class Pose(NamedTuple):
+    rotation: Array  # stands the shape upright
+    weight: float = 1
+    codes: dict[str, Array] | None = None  # in this pose, if they have been worked out
 
 
 def allowed_rotations(up: str | None, front: str | None) -> Array:
@@ -49,9 +56,9 @@ def likely_poses(
     """The likeliest first, and as many as it takes to be fairly sure."""
     allowed = allowed_rotations(up, front)
     if given.kind == "views":
-        return [(np.eye(3), 1.0)]
+        return [Pose(np.eye(3))]
     if up and (front or orienter is None):
-        return [(upright_rotation(up, front), 1.0)]
+        return [Pose(upright_rotation(up, front))]
     if orienter is None:
         raise ShapecodeError(
             "this model has no orienter.safetensors, so it cannot work out which way is up; "
@@ -66,4 +73,12 @@ def likely_poses(
     chances = softmax(np.where(allowed, logits + prior, -np.inf))
     best = np.argsort(-chances, kind="stable")[:MAX_POSES]
     best = best[: np.searchsorted(chances[best].cumsum(), ENOUGH) + 1]
-    return [(ROTATIONS[index], float(chances[index] / chances[best].sum())) for index in best]
+    return [Pose(ROTATIONS[index], float(chances[index] / chances[best].sum())) for index in best]
+
+
+def by_agreement(poses: list[Pose]) -> list[Pose]:
+    """Weigh poses again. The encoders learned to agree on upright shapes, and on no others."""
+    spreads = np.array([np.var(list((one.codes or {}).values()), axis=0).sum() for one in poses])
+    logits = np.log([one.weight for one in poses]) - DISAGREEMENT_POWER * np.log(spreads + 1e-12)
+    weighed = [one._replace(weight=w) for one, w in zip(poses, softmax(logits), strict=True)]
+    return sorted(weighed, key=lambda one: -one.weight)

@@ -7,7 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from shapecode.models.orienter import Orienter, save_orienter, turned_cells
+from shapecode.geometry.frame import QUARTER_TURNS
+from shapecode.models.orienter import SIDE, Orienter, save_orienter, turned_cells
+from shapecode.models.warping import warp_grids
 from shapecode.representations import representation
 from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
 from shapecode.storage.records import read_rows
@@ -15,15 +17,17 @@ from shapecode.support.command import run_as_command
 from shapecode.support.types import Array, Settings
 from shapecode.training.heads import fit_head
 from shapecode.training.pose_grids import coarse_grids
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import pick_runtime
 
 MAX_SHAPES, MAX_VALIDATED = 20_000, 500
 STEPS_PER_SHAPE = 10  # caps the steps, so that a tiny set is quick
+MIN_DOUBT, STRETCH = 0.05, 0.12
+SAME_UP = torch.from_numpy(QUARTER_TURNS[:, :, 1] @ QUARTER_TURNS[:, :, 1].T > 0.5)
 SHARPNESSES = 2.0 ** torch.arange(-3, 2.1, 0.25)
 
 
 def run(rasters: Path, split: Path, catalogue: Path, orienter: Path, settings: Settings) -> None:
-    pick_device("cpu")
+    runtime = pick_runtime("cpu", "auto", "never", mix_on_cpu=True)
     torch.manual_seed(settings["seed"])
     store, shapes = RasterStore(rasters), read_rows(split).sample(frac=1, random_state=0)
     names = [name for name in store.rasters if hasattr(representation(name), "occupancy")]
@@ -33,17 +37,25 @@ def run(rasters: Path, split: Path, catalogue: Path, orienter: Path, settings: S
     )
     network = Orienter(names, *read_rows(catalogue)[["up", "front"]].value_counts().idxmax())
 
+    # Most shapes are soon easy, so each is drawn as often as its up axis was lately missed.
+    doubt = torch.ones(len(train))
+
     def loss(_: Tensor) -> Tensor:
-        rows = torch.randint(len(train), (settings["batch_size"],))
+        rows = torch.multinomial(doubt + MIN_DOUBT, settings["batch_size"], replacement=True)
         turns = torch.randint(len(turned_cells()), rows.shape)
         grids = train[rows].gather(2, turned_cells()[turns, None].expand(-1, len(names), -1))
+        grids = warp_grids(grids.unflatten(2, (SIDE,) * 3), 3, STRETCH, torch.default_generator)
         # A user's shape may come in just one representation.
         alone = torch.randint(2 * len(names), (len(rows), 1, 1))
         kept = (alone >= len(names)) | (alone == torch.arange(len(names))[:, None])
-        return cross_entropy(network(grids * kept), turns)
+        with runtime.autocast():
+            logits = network(grids.flatten(2) * kept).float()
+        upright = (logits.detach().softmax(dim=1) * SAME_UP[turns]).sum(dim=1)
+        doubt[rows] = (doubt[rows] + 1 - upright) / 2
+        return cross_entropy(logits, turns)
 
     steps = min(settings["steps"], STEPS_PER_SHAPE * len(train))
-    fit_head(network, loss, 1, settings | {"steps": steps})
+    fit_head(network, loss, 1, settings | {"steps": steps}, "orient")
     # Calibrated on unseen shapes, so that a network which has learned little says little.
     evidence = torch.stack([network.eval().evidence(grids) for grids in validation])
     unturned = torch.zeros(len(evidence), dtype=torch.long)

@@ -40,7 +40,7 @@ def fingerprint(sources: Iterable[tuple[Path, str]]) -> Param:
 
 
 def exposed(package: Path, folder: Path) -> Path:
-    """A folder for PYTHONPATH that shows an installed package, but not those beside it."""
+    """A folder for PYTHONPATH that shows the package, but not those installed beside it."""
     link = folder / value_digest(str(package)) / package.name
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):

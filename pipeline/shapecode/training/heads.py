@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from shapecode.support.errors import ShapecodeError
+from shapecode.support.progress import Progress
 from shapecode.support.types import Array, Settings
 
 
@@ -23,11 +24,16 @@ class Scaler:
 
 
 def fit_head(
-    head: nn.Module, loss: Callable[[Tensor], Tensor], examples: int, settings: Settings
+    head: nn.Module,
+    loss: Callable[[Tensor], Tensor],
+    examples: int,
+    settings: Settings,
+    task: str = "",
 ) -> None:
     """`loss` takes a batch of example numbers. The rate falls to zero, so the last step is kept."""
     optimiser = torch.optim.Adam(head.parameters(), settings["learning_rate"], fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings["steps"])
+    progress = Progress(task, settings["steps"], "steps")
     for _ in range(settings["steps"]):
         value = loss(torch.randperm(examples)[: settings["batch_size"]])
         if not value.isfinite():
@@ -36,4 +42,6 @@ def fit_head(
         value.backward()
         optimiser.step()
         schedule.step()
+        if task:
+            progress.advance()
     head.requires_grad_(False)
