@@ -89,6 +89,7 @@ def test_a_table_of_labels_reads_the_same_however_it_was_saved(tmp_path, text):
         (b"path,label\n1.off,a\n1.off,b", "line 3: 1.off was listed with another label"),
         (b"path,label,split\n1.off,a,dev", "line 2: the split 'dev'"),
         (b"path,label\n1.off,a,b", "line 2 has more cells"),
+        (b"path,label\n1.off,a\0", "NUL"),
         (b"1.off,a", "no header row"),
         ("path,label\n1.off,café".encode("cp1252"), "UTF-8"),
     ],
@@ -138,6 +139,10 @@ def test_parts_may_be_given_by_vertex_or_by_face(tmp_path):
     assert read_parts(PLAIN, file, mesh).tolist() == by_face.tolist()
     file.write_text("\n".join(by_face))
     assert read_parts(PLAIN, file, mesh).tolist() == by_face.tolist()
+    # A back face at the end is dropped on reading, but has its line.
+    write_off(tmp_path / "a.off", mesh.vertices, np.vstack([mesh.faces, mesh.faces[:1, ::-1]]))
+    file.write_text("\n".join([*by_face, "back"]))
+    assert read_parts(tmp_path / "a.off", file, mesh)[:20].tolist() == by_face.tolist()
     file.write_text("a\nb\n")
     with pytest.raises(BadFileError, match="2 labels, but the mesh has 12 vertices and 20 faces"):
         read_parts(PLAIN, file, mesh)

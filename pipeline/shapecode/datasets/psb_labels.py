@@ -9,9 +9,9 @@ from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array
 
 
-def read_face_parts(mesh_path: Path, mesh: Mesh) -> Array:
+def read_face_parts(mesh_path: Path, mesh: Mesh, path: Path | None = None) -> Array:
     """The part of each face of the mesh's file."""
-    path = mesh_path.with_name(f"{mesh_path.stem}_labels.txt")
+    path = path or mesh_path.with_name(f"{mesh_path.stem}_labels.txt")
     if not path.is_file():
         raise BadFileError(path, "this file of labels is missing")
     part, of_face = "", {}

@@ -44,11 +44,14 @@ def read_user_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadFileError(path, f"larger than the limit of {MAX_BYTES // 2**20} MiB")
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise BadFileError(path, "not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise BadFileError(path, error.strerror or str(error)) from None
+    if "\0" in text:
+        raise BadFileError(path, "holds NUL characters; save it as plain UTF-8 text")
+    return text
 
 
 def _row(path: Path, line: int, cells: list[str], width: int, found: Places) -> dict[str, str]:

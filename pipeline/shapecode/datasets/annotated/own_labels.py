@@ -7,6 +7,7 @@ import numpy as np
 from shapecode.datasets.psb_labels import read_face_parts
 from shapecode.datasets.spreadsheets import read_sheet, read_user_text
 from shapecode.geometry.mesh import Mesh
+from shapecode.geometry.readers import parse_polygons
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array
 
@@ -15,17 +16,18 @@ COLUMNS = {"name": {"name", "keypoint", "label", "id"}, "x": {"x"}, "y": {"y"}, 
 
 
 def label_file(mesh: Path, kind: str) -> Path | None:
-    files = (mesh.with_name(mesh.stem + ending) for ending in ENDINGS[kind])
+    endings = (cased for ending in ENDINGS[kind] for cased in (ending, ending.upper()))
+    files = (mesh.with_name(mesh.stem + ending) for ending in endings)
     return next(filter(Path.is_file, files), None)
 
 
 def read_parts(mesh_path: Path, file: Path, mesh: Mesh) -> Array:
     """The part of each face of the mesh's file. A .seg file has a line a vertex, or a face."""
-    if file.suffix != ".seg":
-        return read_face_parts(mesh_path, mesh)
+    if file.suffix.lower() != ".seg":
+        return read_face_parts(mesh_path, mesh, file)
     lines = (" ".join(line.lower().split()) for line in read_user_text(file).splitlines())
     parts = np.array([line for line in lines if line and line[0] != "#"], str)
-    faces = mesh.source_faces.max() + 1
+    faces = len(parse_polygons(mesh_path).sizes)  # those that were dropped count too
     if len(parts) == len(mesh.vertices):
         first, second, third = parts[mesh.faces].T
         of_faces = np.full(faces, "", parts.dtype)

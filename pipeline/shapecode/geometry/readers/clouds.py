@@ -40,10 +40,13 @@ def parse_xyz(path: Path) -> Array:
 
 def parse_pcd(path: Path) -> Array:
     content = path.read_bytes()
-    end = re.search(rb"^[ \t]*DATA[ \t]+(\w+)[ \t]*(\r\n|\n|\r)", content[: 2**16], re.I | re.M)
+    end = re.search(rb"(?<=[\r\n])[ \t]*DATA[ \t]+(\w+)[ \t]*(\r\n|\n|\r)", content[: 2**16], re.I)
     if end is None:
         raise FormatError("no PCD header ending in a DATA line")
-    lines = map(str.split, filled_lines(content[: end.start()].decode("latin-1").lower()))
+    lines = map(
+        str.split,
+        filled_lines(content[: end.start()].decode("latin-1").replace("\r", "\n").lower()),
+    )
     header, body, encoding = (
         {key: values for key, *values in lines},
         content[end.end() :],
@@ -63,7 +66,7 @@ def parse_pcd(path: Path) -> Array:
             "its header needs FIELDS with x, y and z, SIZE, TYPE and POINTS"
         ) from None
     if encoding == b"ascii":
-        rows = Rows.parse(filled_lines(body.decode("latin-1")), "points")
+        rows = Rows.parse(filled_lines(body.decode("latin-1").replace("\r", "\n")), "points")
         if len(rows.lengths) != count or (rows.lengths != widths.sum()).any():
             raise FormatError(f"cut short, or not {count:,} rows of {widths.sum()} numbers")
         points = rows.values.reshape(count, widths.sum())[:, (widths.cumsum() - widths)[columns]]
