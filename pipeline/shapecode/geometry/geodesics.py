@@ -58,6 +58,14 @@ class Graph(NamedTuple):
         points = zip(range(count), self.farthest_points(first), strict=False)
         return np.array([vertex for _, (vertex, _) in points])
 
+    def spread_from(self, firsts: Array, count: int) -> Array:
+        """`firsts`, then farthest points until there are `count`, or no vertex is left."""
+        nearest, chosen = np.full(len(self.starts) - 1, np.inf), list[int]()
+        while len(chosen) < min(count, len(nearest)):
+            chosen.append(int(firsts[len(chosen)] if len(chosen) < len(firsts) else nearest.argmax()))
+            _relax(*self, chosen[-1], nearest)
+        return np.array(chosen)
+
     def between(self, sources: Array, targets: Array) -> Array:
         """The exact length of the shortest path from each source to its own target."""
         guides = np.ascontiguousarray(self.distances(self.spread(0, GUIDES)).T)

@@ -40,16 +40,22 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Outline:
+    """The part of an analysis that needs no spectrum, which is its slow part."""
+
     surface: Surface
     features: Points  # the core, then the extremities
     samples: Points  # in farthest-point order, so the first few are evenly spread too
     gaps: Array  # each sample's distance from those before it
-    heat: Array  # (V, times): the logarithm of the heat kernel signature
 
     @property
     def features_in_file(self) -> Array:
         return self.surface.to_file[self.features.vertices]
+
+
+@dataclass(frozen=True)
+class Analysis(Outline):
+    heat: Array  # (V, times): the logarithm of the heat kernel signature
 
     @property
     def signatures(self) -> Array:
@@ -57,6 +63,10 @@ class Analysis:
 
 
 def analyse(mesh: Mesh, settings: Settings) -> Analysis:
+    return with_heat(outline(mesh, settings))
+
+
+def outline(mesh: Mesh, settings: Settings) -> Outline:
     surface = Surface.of(mesh)
     _check(surface)
     graph = Graph.with_shortcuts(surface.vertices, surface.faces)
@@ -69,9 +79,13 @@ def analyse(mesh: Mesh, settings: Settings) -> Analysis:
         raise UnmatchableError("nothing protrudes from it, so every point looks like every other")
     core = int(remoteness.argmin())
     features = _points(graph, detect_features(graph, core, settings["feature_spacing"]))
-    spectrum = eigenpairs(surface.vertices, surface.faces, EIGENPAIRS)
+    return Outline(surface, features, samples, gaps)
+
+
+def with_heat(shape: Outline) -> Analysis:
+    spectrum = eigenpairs(shape.surface.vertices, shape.surface.faces, EIGENPAIRS)
     heat = np.log(heat_kernel_signature(*spectrum, TIMES)).astype(np.float16)
-    return Analysis(surface, features, samples, gaps, heat)
+    return Analysis(shape.surface, shape.features, shape.samples, shape.gaps, heat)
 
 
 def detect_features(graph: Graph, core: int, spacing: float) -> Array:

@@ -31,6 +31,7 @@ class Pair(NamedTuple):
     target: str
     truth: Callable[[], Array] | None = None  # each source vertex's target; None if the same index
     noise: float = 0
+    known: Callable[[], Array] | None = None  # rows of (source, target), if only some are known
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,51 @@
+"""A surface as small patches that know their neighbours. Unlike a mesh, it coarsens trivially."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from shapecode.geometry.mesh import area_vectors
+from shapecode.support.types import Array
+
+
+class Cells(NamedTuple):
+    points: Array
+    normals: Array  # means of unit normals, so they are short where a cell wraps round a finger
+    areas: Array
+    touching: csr_array  # true for each cell and itself too
+
+    @classmethod
+    def of_mesh(cls, vertices: Array, faces: Array) -> "Cells":
+        """A cell for each vertex."""
+        corners = faces.ravel(), np.repeat(np.arange(len(faces)), 3)
+        incidence = csr_array((np.full(faces.size, 1 / 3), corners))
+        vectors = area_vectors(vertices[faces])
+        areas = incidence @ np.linalg.norm(vectors, axis=1) + 1e-15
+        touching = (incidence @ incidence.T).astype(bool)
+        return cls(vertices, incidence @ vectors / areas[:, None], areas, touching)
+
+    def merged(self, owners: Array) -> "Cells":
+        """Cell i of the result is the union of those whose owner is i."""
+        members = csr_array((self.areas, (owners, np.arange(len(owners)))))
+        areas = members.sum(axis=1)
+        points, normals = (members @ each / areas[:, None] for each in (self.points, self.normals))
+        return Cells(points, normals, areas, (members @ self.touching @ members.T).astype(bool))
+
+    def scaled(self, scale: float) -> "Cells":
+        return self._replace(points=scale * self.points, areas=scale**2 * self.areas)
+
+    @property
+    def near(self) -> tuple[Array, Array]:
+        """Every two cells at most two steps apart, both ways round, sorted by the first."""
+        links = (self.touching @ self.touching).tocoo()
+        apart = links.row != links.col
+        return links.row[apart].astype(np.int64), links.col[apart].astype(np.int64)
+
+    @property
+    def spacing(self) -> float:
+        return float(np.sqrt(self.areas.mean()))
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)

@@ -1,0 +1,67 @@
+"""All that Drape works out once for a mesh. Past this point, a mesh's size hardly matters."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from shapecode.geometry.geodesics import Graph
+from shapecode.geometry.orientation import outward_faces
+from shapecode.geometry.subdivision import subdivided
+from shapecode.geometry.surface import Surface
+from shapecode.matching.drape.cells import Cells, unit
+from shapecode.support.types import Array
+
+CELLS, NODES = 2500, 600
+LONGEST_EDGE = 0.02
+
+
+class Proxy(NamedTuple):
+    """Cells come in farthest-point order, with DRC's feature points first.
+
+    The first NODES of them are nodes, so the first few nodes are an even sample too.
+    """
+
+    surface: Surface
+    cells: Cells
+    owners: Array  # each vertex's cell
+    distances: Array  # (nodes, cells), along the surface
+    bearings: Array  # (nodes, nodes): at the second, the way from the first, as a complex number
+
+    @classmethod
+    def of(cls, surface: Surface, features: Array) -> "Proxy":
+        outward = outward_faces(surface.vertices, surface.faces)
+        vertices, faces = subdivided(surface.vertices, outward, LONGEST_EDGE)
+        graph = Graph.of_edges(vertices, faces)
+        seeds = graph.spread_from(features, CELLS)
+        edges = csr_array((graph.lengths, graph.neighbours, graph.starts))
+        nearest = dijkstra(edges, indices=seeds, min_only=True, return_predecessors=True)[2]
+        order = np.argsort(seeds)
+        owners = order[np.searchsorted(seeds[order], nearest)]
+        cells = Cells.of_mesh(vertices, faces).merged(owners)
+        here, there = cells.near
+        chords = np.linalg.norm(cells.points[here] - cells.points[there], axis=1) + 1e-9
+        paths = Graph(np.searchsorted(here, np.arange(len(seeds) + 1)), there, chords)
+        distances = paths.distances(np.arange(NODES)).astype(np.float32)
+        owners = owners[: len(surface.vertices)]
+        return cls(surface, cells, owners, distances, _bearings(cells, distances))
+
+    def nodes_of_cells(self, count: int = NODES) -> Array:
+        """For each cell, the nearest of the first `count` nodes."""
+        return self.distances[:count].argmin(axis=0)
+
+
+def _bearings(cells: Cells, distances: Array) -> Array:
+    """Least-squares gradients of the distances, in tangent planes seen from outside."""
+    here, there = cells.near
+    here, there = here[here < NODES], there[here < NODES]
+    normals = unit((cells.touching @ cells.normals)[:NODES])
+    east = unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
+    plane = east + 1j * np.cross(normals, east)
+    steps = ((cells.points[there] - cells.points[here]) * plane[here]).sum(axis=1)
+    offsets = csr_array((steps, (here, there)), (NODES, len(cells.points)))
+    moments = (offsets @ distances.T).T - distances[:, :NODES] * offsets.sum(axis=1)
+    size, skew = 1.01 * (abs(offsets) ** 2).sum(axis=1), (offsets**2).sum(axis=1)
+    slopes = 2 * (size * moments - skew * moments.conj()) / (size**2 - abs(skew) ** 2 + 1e-20)
+    return (slopes / np.maximum(abs(slopes), 1)).astype(np.complex64)
