@@ -62,7 +62,9 @@ class Graph(NamedTuple):
         """`firsts`, then farthest points until there are `count`, or no vertex is left."""
         nearest, chosen = np.full(len(self.starts) - 1, np.inf), list[int]()
         while len(chosen) < min(count, len(nearest)):
-            chosen.append(int(firsts[len(chosen)] if len(chosen) < len(firsts) else nearest.argmax()))
+            chosen.append(
+                int(firsts[len(chosen)] if len(chosen) < len(firsts) else nearest.argmax())
+            )
             _relax(*self, chosen[-1], nearest)
         return np.array(chosen)
 

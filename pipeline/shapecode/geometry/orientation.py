@@ -34,7 +34,10 @@ def _patches(faces: Array) -> tuple[Array, Array]:
     tree = minimum_spanning_tree(coo_array((kinds, (a // 3, b // 3)), (count, count))).tocoo()
     # Face f is node f as it stands and node f + count reversed.
     crossing = count * (tree.data == DISAGREE)
-    links = np.r_[tree.row, tree.row + count], np.r_[tree.col + crossing, tree.col + count - crossing]
+    links = (
+        np.r_[tree.row, tree.row + count],
+        np.r_[tree.col + crossing, tree.col + count - crossing],
+    )
     cover = coo_array((np.ones(2 * tree.nnz), links), (2 * count, 2 * count))
     sides = connected_components(cover, directed=False)[1].reshape(2, count)
     return sides.min(axis=0), sides[0] > sides[1]

@@ -19,7 +19,9 @@ def subdivided(vertices: Array, faces: Array, longest: float) -> tuple[Array, Ar
         a, b, c = np.take_along_axis(faces[long], turns, axis=1).T
         keys, edge = np.unique(np.minimum(a, b) << 32 | np.maximum(a, b), return_inverse=True)
         new = np.array([key for key in keys.tolist() if key not in middles], np.int64)
-        middles.update(zip(new.tolist(), range(len(vertices), len(vertices) + len(new)), strict=True))
+        middles.update(
+            zip(new.tolist(), range(len(vertices), len(vertices) + len(new)), strict=True)
+        )
         vertices = np.vstack([vertices, (vertices[new >> 32] + vertices[new & 2**32 - 1]) / 2])
         middle = np.array([middles[key] for key in keys.tolist()], np.int64)[edge]
         faces = np.vstack([np.column_stack([a, middle, c]), np.column_stack([middle, b, c])])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import area_vectors
 from shapecode.support.types import Array
 
@@ -43,9 +44,27 @@ class Cells(NamedTuple):
         return links.row[apart].astype(np.int64), links.col[apart].astype(np.int64)
 
     @property
+    def paths(self) -> Graph:
+        here, there = self.near
+        chords = np.linalg.norm(self.points[here] - self.points[there], axis=1) + 1e-9
+        return Graph(np.searchsorted(here, np.arange(len(self.points) + 1)), there, chords)
+
+    def smoothed(self, values: Array, rounds: int) -> Array:
+        for _ in range(rounds):
+            values = self.touching @ (self.areas * values) / (self.touching @ self.areas)
+        return values
+
+    @property
     def spacing(self) -> float:
         return float(np.sqrt(self.areas.mean()))
 
 
 def unit(vectors: Array) -> Array:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+
+
+def tangent_frames(normals: Array) -> Array:
+    """Rotations (N, 3, 3) whose last columns lie along the normals."""
+    up = unit(normals + 1e-9)
+    east = unit(np.cross(up, np.eye(3)[np.abs(up).argmin(axis=1)]))
+    return np.stack([east, np.cross(up, east), up], axis=2)

@@ -9,7 +9,6 @@ from shapecode.support.types import Array
 
 RADII = (0.05, 0.1, 0.2)
 REACH = 0.15
-POWER = 2
 BEARING_WEIGHT = 0.02
 BUILD_WEIGHT = 0.02
 
@@ -24,11 +23,16 @@ class Chart(NamedTuple):
     @classmethod
     def of(cls, proxy: Proxy, scale: float = 1.0) -> "Chart":
         distances, cells = np.float32(scale) * proxy.distances, proxy.cells.scaled(scale)
-        summed = (cells.areas[:, None] * np.c_[cells.normals, np.ones(len(cells.areas))]).astype("f")
+        summed = (cells.areas[:, None] * np.c_[cells.normals, np.ones(len(cells.areas))]).astype(
+            "f"
+        )
         build = []
         for radius in RADII:
             sums = np.exp(-np.minimum((distances / radius) ** 2, 30)) @ summed
-            build += [np.linalg.norm(sums[:, :3], axis=1) / sums[:, 3], sums[:, 3] / (np.pi * radius**2)]
+            build += [
+                np.linalg.norm(sums[:, :3], axis=1) / sums[:, 3],
+                sums[:, 3] / (np.pi * radius**2),
+            ]
         return cls(distances[:, :NODES].copy(), proxy.bearings, np.column_stack(build))
 
 
@@ -46,7 +50,7 @@ def misfit(ours: tuple[Array, Array], theirs: tuple[Array, Array]) -> Array:
     No turn θ undoes a reflection, which is what tells left from right.
     """
     (g, z), (h, y) = ours, theirs
-    weights = 1 / (g + REACH) ** POWER
+    weights = 1 / (g + REACH) ** 2
     weights /= weights.sum(axis=-2, keepdims=True)
     own = (weights * (g**2 + BEARING_WEIGHT * abs(z) ** 2)).sum(axis=-2)
     left = np.concatenate([weights, -2 * weights * g], axis=-2)

@@ -1,50 +1,53 @@
-"""From the best coarse fit to a fine one, and from that to every vertex."""
+"""From a coarse fit to a fine one, and from that to every vertex."""
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
+from shapecode.matching.drape.bench import Bench, Trial
 from shapecode.matching.drape.cells import Cells
-from shapecode.matching.drape.fitting import Fit, Pins, Stage, tighten
+from shapecode.matching.drape.closest import no_tolls
+from shapecode.matching.drape.fitting import Fit, Stage, tighten
 from shapecode.matching.drape.proxy import Proxy
-from shapecode.matching.drape.rigidity import Cloth, best_turns
-from shapecode.matching.drape.trials import Trial
+from shapecode.matching.drape.rigidity import Cloth, Pose, best_turns, turned
 from shapecode.support.types import Array
 
-STAGES = [Stage(20, 0.05, 0.05), Stage(20, 0.2, 0.04), Stage(10, 1.0, 0.03)]
+STAGES = [Stage(15, 0.1, 0.1), Stage(12, 0.2, 0.07), Stage(10, 0.5, 0.04)]
 FACING = 0.02
 
 
-def refine(trial: Trial, form: Proxy, pins: Array) -> Fit:
-    bench = trial.bench
-    points, turns = carried(bench.cloth.cells, trial.fit, bench.rest.points, bench.owners)
-    held = Pins(pins[:, 0], form.cells.points[pins[:, 1]])
-    pose = points, best_turns(turns)
-    return tighten(Cloth(bench.rest), form.cells, pose, STAGES, bench.whole, held)
+def refine(trial: Trial) -> Fit:
+    bench, form = trial.bench, trial.bench.fine_form
+    points, turns = _carried(
+        bench.cloth.cells, trial.fit.pose, bench.fine_cloth.points, bench.owners
+    )
+    cloth = Cloth(bench.fine_cloth, bench.pins[:, 0], form.points[bench.pins[:, 1]])
+    pose = Pose(points, best_turns(turns))
+    return tighten(cloth, form, pose, STAGES, bench.whole, no_tolls(len(form.points)))
 
 
-def draped_vertices(cloth: Proxy, share: float, fit: Fit) -> Array:
-    """(V, 6): where each vertex of the cloth has gone, and how it faces there."""
-    scale = share**0.5
-    rest = cloth.cells.scaled(scale)
-    points, turns = carried(rest, fit, scale * cloth.surface.vertices, cloth.owners)
-    return np.hstack([points, FACING * np.einsum("nij,nj->ni", turns, _normals(cloth))])
+def vertex_map(bench: Bench, fit: Fit, from_cloth: bool) -> tuple[Array, Array]:
+    """Each vertex's closest on the other shape, and the offset from there to its exact place."""
+    (cloth, form), scale = bench.proxies, bench.share**0.5
+    points, turns = _carried(
+        bench.fine_cloth, fit.pose, scale * cloth.surface.vertices, cloth.owners
+    )
+    draped = np.hstack([points, FACING * turned(turns, _normals(cloth))])
+    resting = np.hstack([form.surface.vertices, FACING * _normals(form)])
+    ours, theirs = (draped, resting) if from_cloth else (resting, draped)
+    targets = KDTree(theirs).query(ours)[1]
+    offsets = (ours - theirs[targets])[:, :3]
+    if not from_cloth:
+        offsets = turned(turns[targets].swapaxes(1, 2), offsets) / scale
+    return targets, offsets
 
 
-def resting_vertices(form: Proxy) -> Array:
-    return np.hstack([form.surface.vertices, FACING * _normals(form)])
-
-
-def nearest_rows(ours: Array, theirs: Array) -> Array:
-    return KDTree(theirs).query(ours)[1]
-
-
-def carried(cells: Cells, fit: Fit, points: Array, owners: Array) -> tuple[Array, Array]:
-    """Move points as the cells about them moved. Gives them and their blended turns."""
+def _carried(cells: Cells, pose: Pose, points: Array, owners: Array) -> Pose:
+    """Move points as the cells about them moved. Their turns are blends, not quite rotations."""
     blend = _blend(cells, points, owners)
-    turns = (blend @ fit.turns.reshape(-1, 9)).reshape(-1, 3, 3)
-    shifts = fit.points - np.einsum("nij,nj->ni", fit.turns, cells.points)
-    return np.einsum("nij,nj->ni", turns, points) + blend @ shifts, turns
+    turns = (blend @ pose.turns.reshape(-1, 9)).reshape(-1, 3, 3)
+    shifts = pose.points - turned(pose.turns, cells.points)
+    return Pose(turned(turns, points) + blend @ shifts, turns)
 
 
 def _normals(proxy: Proxy) -> Array:

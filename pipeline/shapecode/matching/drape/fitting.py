@@ -6,14 +6,14 @@ import numpy as np
 
 from shapecode.matching.drape.cells import Cells, unit
 from shapecode.matching.drape.closest import closest
-from shapecode.matching.drape.rigidity import Cloth, best_turns
+from shapecode.matching.drape.rigidity import Cloth, Pose, best_turns, turned
 from shapecode.support.types import Array
 
-LEAN = 0.2
-SLACK = 0.7
-OUTLIER = 0.1
-MOMENTUM = 0.6
-LAY_PULL, LAY_STEPS = 0.05, 15
+LAY_PULL, LAY_STEPS, LAY_FACING = 0.05, 12, 0.055
+SLACK = 0.5  # in cell widths
+OUTLIER = 0.06  # the gap at which a pair pulls with half its weight
+MOMENTUM = 0.8
+STRAIN_COST, BEND_COST = 0.1, 0.02
 
 
 class Stage(NamedTuple):
@@ -22,70 +22,65 @@ class Stage(NamedTuple):
     facing: float  # the distance that a unit difference in normals counts as
 
 
-class Pins(NamedTuple):
-    """Cells of the cloth that must go to given places."""
-
-    cells: Array
-    places: Array
-
-
 class Fit(NamedTuple):
-    points: Array
-    turns: Array
-    strain: Array  # for each cell of the cloth
+    pose: Pose
     forward: Array  # each cloth cell's closest form cell
     backward: Array
-    gaps: Array  # to the forward cells, in position and normal
-    bare: Array  # the same for the form's cells
+    costs: Array  # each cloth cell's part of the whole cost
+
+    @property
+    def cost(self) -> float:
+        return float(self.costs.sum())
 
 
-def lay(cloth: Cloth, goals: Array, normals: Array, window: Array) -> tuple[Array, Array]:
-    """Points and turns that follow a rough map. Turns start as the best for each `window` row."""
+def lay(cloth: Cloth, goals: Array, normals: Array, window: Array) -> Pose:
+    """Follow a rough map, stiffly. Each turn starts as the best for its row of `window`."""
     rest = cloth.cells
     outer = goals[:, :, None] * rest.points[:, None]
-    outer += 0.003 * normals[:, :, None] * rest.normals[:, None]
+    outer += LAY_FACING**2 * normals[:, :, None] * rest.normals[:, None]
     means = (window @ goals)[:, :, None] * (window @ rest.points)[:, None]
     turns = best_turns((window @ outer.reshape(-1, 9)).reshape(-1, 3, 3) - means)
+    cloth.soften(np.zeros(len(goals)))
     for _ in range(LAY_STEPS):
         points = cloth.place(turns, goals, LAY_PULL)
-        turns = cloth.turn(points, turns, 0 * normals)[0]
-    return points, turns
+        turns = cloth.turn(points, turns)[0]
+    return Pose(points, turns)
 
 
 def tighten(
-    cloth: Cloth, form: Cells, pose: tuple[Array, Array], stages: list[Stage], whole: bool, pins: Pins
+    cloth: Cloth, form: Cells, pose: Pose, stages: list[Stage], whole: bool, tolls: Array
 ) -> Fit:
     """Iterated closest points. If the cloth is `whole`, it must also cover all of the form."""
-    points, turns = pose
+    (points, turns), before = pose, pose.points
     count, outward = len(points), unit(form.normals)
-    slack, before = SLACK * form.spacing, points
+    strain = cloth.turn(points, turns)[1]
     for stage in stages:
+        cloth.soften(strain)
         theirs = np.hstack([form.points, stage.facing * form.normals])
         for _ in range(stage.steps):
             points, before = points + MOMENTUM * (points - before), points
-            normals = np.einsum("nij,nj->ni", turns, cloth.cells.normals)
-            forward, backward = closest(np.hstack([points, stage.facing * normals]), theirs)
+            ours = np.hstack([points, stage.facing * turned(turns, cloth.cells.normals)])
+            forward, backward = closest(ours, theirs, tolls)
             at, to = np.r_[np.arange(count), backward], np.r_[forward, np.arange(len(backward))]
-            moves = _moves(form.points[to] - points[at], outward[to], slack)
-            tilts = stage.facing * (form.normals[to] - normals[at])
-            squares = np.einsum("ni,ni->n", moves, moves) + np.einsum("ni,ni->n", tilts, tilts)
+            offsets = theirs[to] - ours[at]
+            offsets[:, :3] -= _play(offsets[:, :3], outward[to], SLACK * form.spacing)
+            squares = np.einsum("ni,ni->n", offsets, offsets)
             weights = 1 / (1 + squares / OUTLIER**2)
             if not whole:
-                weights[count:] *= backward[forward[backward]] == backward
                 weights[count:] *= forward[backward] == to[count:]
-            total = np.maximum(np.bincount(at, weights), 2 if whole else 1)[:, None]
-            pulls = weights[:, None] * np.hstack([moves, form.normals[to]])
-            pulls = np.column_stack([np.bincount(at, column) for column in pulls.T]) / total
-            goals = points + pulls[:, :3]
-            goals[pins.cells] += (pins.places - points[pins.cells]) * (1 + 0.3 / stage.pull)
-            points = cloth.place(turns, goals, stage.pull)
-            turns, strain = cloth.turn(points, turns, LEAN * pulls[:, 3:])
-    gaps = np.sqrt(squares)
-    return Fit(points, turns, strain, forward, backward, gaps[:count], gaps[count:])
+            moves = np.column_stack([np.bincount(at, weights * offsets[:, a]) for a in range(3)])
+            moves /= np.maximum(np.bincount(at, weights), 2 if whole else 1)[:, None]
+            points = cloth.place(turns, points + moves, stage.pull)
+            turns, strain = cloth.turn(points, turns)
+    gaps, areas = np.sqrt(squares), cloth.cells.areas / cloth.cells.areas.sum()
+    costs = areas * (gaps[:count] + STRAIN_COST * strain + BEND_COST * cloth.bend(turns))
+    if whole:
+        costs += np.bincount(backward, gaps[count:] * form.areas, count)
+    return Fit(Pose(points, turns), forward, backward, costs)
 
 
-def _moves(offsets: Array, normals: Array, slack: float) -> Array:
-    """Offsets less up to `slack` along the surface, so that cells slide instead of snapping."""
+def _play(offsets: Array, normals: Array, slack: float) -> Array:
+    """Up to `slack` of each offset along the surface. Without it, cells would snap, not slide."""
     along = offsets - normals * np.einsum("ni,ni->n", offsets, normals)[:, None]
     lengths = np.sqrt(np.einsum("ni,ni->n", along, along))
-    return offsets - along * (slack / np.maximum(lengths, slack))[:, None]
+    return along * (slack / np.maximum(lengths, slack))[:, None]

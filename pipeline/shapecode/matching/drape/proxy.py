@@ -10,7 +10,7 @@ from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.orientation import outward_faces
 from shapecode.geometry.subdivision import subdivided
 from shapecode.geometry.surface import Surface
-from shapecode.matching.drape.cells import Cells, unit
+from shapecode.matching.drape.cells import Cells, tangent_frames
 from shapecode.support.types import Array
 
 CELLS, NODES = 2500, 600
@@ -40,10 +40,7 @@ class Proxy(NamedTuple):
         order = np.argsort(seeds)
         owners = order[np.searchsorted(seeds[order], nearest)]
         cells = Cells.of_mesh(vertices, faces).merged(owners)
-        here, there = cells.near
-        chords = np.linalg.norm(cells.points[here] - cells.points[there], axis=1) + 1e-9
-        paths = Graph(np.searchsorted(here, np.arange(len(seeds) + 1)), there, chords)
-        distances = paths.distances(np.arange(NODES)).astype(np.float32)
+        distances = cells.paths.distances(np.arange(NODES)).astype(np.float32)
         owners = owners[: len(surface.vertices)]
         return cls(surface, cells, owners, distances, _bearings(cells, distances))
 
@@ -56,9 +53,7 @@ def _bearings(cells: Cells, distances: Array) -> Array:
     """Least-squares gradients of the distances, in tangent planes seen from outside."""
     here, there = cells.near
     here, there = here[here < NODES], there[here < NODES]
-    normals = unit((cells.touching @ cells.normals)[:NODES])
-    east = unit(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
-    plane = east + 1j * np.cross(normals, east)
+    plane = tangent_frames((cells.touching @ cells.normals)[:NODES]) @ [1, 1j, 0]
     steps = ((cells.points[there] - cells.points[here]) * plane[here]).sum(axis=1)
     offsets = csr_array((steps, (here, there)), (NODES, len(cells.points)))
     moments = (offsets @ distances.T).T - distances[:, :NODES] * offsets.sum(axis=1)

@@ -1,5 +1,7 @@
 """As-rigid-as-possible bending (Sorkine and Alexa 2007), by turns that never reflect."""
 
+from typing import NamedTuple
+
 import numba
 import numpy as np
 from scipy.sparse import csc_array, diags_array
@@ -8,34 +10,64 @@ from scipy.sparse.linalg import SuperLU, splu
 from shapecode.matching.drape.cells import Cells
 from shapecode.support.types import Array
 
+YIELD = 0.15  # the strain at which a cell loses half its stiffness
+PIN_PULL = 1.0
+
+
+class Pose(NamedTuple):
+    """Where each cell is (N, 3), and how it has turned (N, 3, 3)."""
+
+    points: Array
+    turns: Array
+
 
 class Cloth:
     """Minimises Σ w |(x_i - x_j) - R_i (p_i - p_j)|² + pull Σ |x_i - goal_i|², over x and R."""
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells = cells
+    def __init__(self, cells: Cells, pinned: Array, places: Array) -> None:
+        """The `pinned` cells are also drawn to `places`."""
+        self.cells, count = cells, len(cells.points)
         self.here, self.there = cells.near
         self.edges = cells.points[self.here] - cells.points[self.there]
-        degrees = np.bincount(self.here)
-        self.weights = 1 / np.sqrt(degrees[self.here] * degrees[self.there])
-        self.sizes = np.bincount(self.here, self.weights * (self.edges**2).sum(axis=1))
+        self.degrees = np.bincount(self.here)
+        self._pins = PIN_PULL * np.bincount(pinned, minlength=count)
+        self._pin_forces = np.zeros((count, 3))
+        np.add.at(self._pin_forces, pinned, PIN_PULL * places)
+        self.soften(np.zeros(count))
+
+    def soften(self, strain: Array) -> None:
+        """Give way where the strain is high, so that bending gathers at the joints."""
+        stiffness = 1 / (1 + (strain / YIELD) ** 2)
+        stiffness /= stiffness.mean() * self.degrees
+        self._weights = np.sqrt(stiffness[self.here] * stiffness[self.there])
+        self._sizes = np.bincount(self.here, self._weights * (self.edges**2).sum(axis=1))
         self._factors: dict[float, SuperLU] = {}
 
     def place(self, turns: Array, goals: Array, pull: float) -> Array:
+        """The best points for these turns."""
         if pull not in self._factors:
-            links = csc_array((self.weights, (self.here, self.there)))
-            system = (diags_array(links.sum(axis=0) + pull) - links).tocsc()
+            links = csc_array((self._weights, (self.here, self.there)))
+            system = (diags_array(links.sum(axis=0) + pull + self._pins) - links).tocsc()
             self._factors[pull] = splu(system, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
-        forces = _forces(self.here, self.there, self.weights, self.edges, turns)
-        return np.ascontiguousarray(self._factors[pull].solve(forces + pull * goals))
+        forces = _forces(self.here, self.there, self._weights, self.edges, turns)
+        points = self._factors[pull].solve(forces + pull * goals + self._pin_forces)
+        return np.ascontiguousarray(points)
 
-    def turn(self, points: Array, turns: Array, normals: Array) -> tuple[Array, Array]:
-        """Better turns, which also lean the cells' normals towards `normals`, and each strain."""
-        leaning = (self.sizes[:, None] * normals)[:, :, None] * self.cells.normals[:, None]
-        moments, spreads = _moments(self.here, self.there, self.weights, self.edges, points)
-        turns = _nearest_turns(moments + leaning, turns.copy())
-        left = spreads + self.sizes - 2 * np.einsum("nij,nij->n", turns, moments)
-        return turns, np.sqrt(np.maximum(left, 0) / self.sizes)
+    def turn(self, points: Array, turns: Array) -> tuple[Array, Array]:
+        """Better turns for these points, and the strain that is left round each cell."""
+        moments, spreads = _moments(self.here, self.there, self._weights, self.edges, points)
+        turns = nearest_turns(moments, turns.copy())
+        left = spreads + self._sizes - 2 * np.einsum("nij,nij->n", turns, moments)
+        return turns, np.sqrt(np.maximum(left, 0) / self._sizes)
+
+    def bend(self, turns: Array) -> Array:
+        """How differently each cell and its neighbours have turned."""
+        steps = turns[self.here] - turns[self.there]
+        return np.bincount(self.here, np.sqrt(np.einsum("nij,nij->n", steps, steps))) / self.degrees
+
+
+def turned(turns: Array, vectors: Array) -> Array:
+    return np.einsum("nij,nj->ni", turns, vectors)
 
 
 def best_turns(moments: Array) -> Array:
@@ -74,7 +106,7 @@ def _moments(
 
 
 @numba.njit(cache=True, fastmath=True)
-def _nearest_turns(moments: Array, turns: Array) -> Array:
+def nearest_turns(moments: Array, turns: Array) -> Array:
     """`best_turns` from a close guess (Müller et al. 2016), which is far quicker than an SVD."""
     for cell in range(len(turns)):
         r, m = turns[cell], moments[cell]
