@@ -42,6 +42,6 @@ TABLES |= {name: inputs for name, inputs in MATCHING_TABLES.items() if inputs}
 FIGURES |= {name: inputs for name, inputs in MATCHING_FIGURES.items() if inputs}
 SECTIONS |= {
     "DRC: recognition": ["feature_points", "signatures", "svm_grid", "labels", "label_accuracy"],
-    "DRC: matching": ["matching_error", "distortion", "partial_error", "error_curves", "matches"],
+    "Matching: Drape and DRC": ["matching_error", "distortion", "partial_error", "error_curves", "matches"],
     "DRC: noise": ["noise_error", "noise_triplets"],
 }

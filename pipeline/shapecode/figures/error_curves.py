@@ -26,11 +26,16 @@ def run(curves: list[Path], abouts: list[Path], stem: Path, card: Path, settings
             xlabel="geodesic error / √area", ylabel="" if index % across else "matches within, %"
         )
         axes.grid(color="0.92")
-    figure.legend(handles=list(legend.values()), loc="outside upper center", ncols=len(legend))
+    figure.legend(
+        handles=list(legend.values()),
+        loc="outside upper center",
+        ncols=min(len(legend), across + 1),
+    )
     save_figure(
         figure,
         "Error curves (the DRC paper's Figures 9 and 10)",
-        "Over 1,024 samples a pair. With flips allowed, over landmarks, against the better of the "
+        "Over 1,024 samples a pair, or all of FAUST's known matches. With flips allowed, "
+        "over landmarks, against the better of the "
         "true and the mirrored map for each pair.",
         sets_note(sets, "pairs"),
         stem,

@@ -26,7 +26,8 @@ def run(
         figure,
         "Matches (the DRC paper's Figures 1 and 11)",
         "The first pair of each set, not a chosen one. The source, on the left, takes the colours "
-        "of its targets. Large dots are anchors, and small ones some of the sparse matches.",
+        "of its targets. Large dots are anchors (for Drape, feature points), and small ones "
+        "some of the sparse matches.",
         sets_note(sets, None),
         stem,
         card,

@@ -1,7 +1,7 @@
 from shapecode.storage.match_records import METHOD_TITLES
 from shapecode.support.types import Settings
 
-COLOURS = {"drc": "C3", "drc_unlabelled": "C1", "ravac": "C0", "bim": "0.45"}
+COLOURS = {"drape": "C2", "drc": "C3", "drc_unlabelled": "C1", "ravac": "C0", "bim": "0.45"}
 
 
 def line_style(method: str) -> Settings:

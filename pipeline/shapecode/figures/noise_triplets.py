@@ -16,7 +16,8 @@ def run(
     portraits: list[Path], abouts: list[Path], stem: Path, card: Path, settings: Settings
 ) -> None:
     (kept,) = map(read_portraits, portraits)
-    method = kept.pairs[0]["method"]
+    # Drape has no triplet, so it is drawn only if no other method ran.
+    method = min((pair["method"] for pair in kept.pairs), key=lambda name: name == "drape")
     pairs = [pair for pair in kept.pairs if pair["method"] == method]
     figure = new_figure(3.2 * len(pairs), 3.2)
     for axes, pair in zip(figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True):

@@ -4,16 +4,20 @@ import numpy as np
 
 from shapecode.support.types import Array
 
+# Long slivers multiply quickly. Past this many triangles, the rest are left long.
+MAX_FACES = 400_000
+
 
 def subdivided(vertices: Array, faces: Array, longest: float) -> tuple[Array, Array]:
     """Halve each triangle across its longest edge until no edge is over `longest`.
 
     A neighbour halves the shared edge too, sooner or later, so no crack is left.
     """
-    finished, middles = [], dict[int, int]()
+    finished, middles = list[Array](), dict[int, int]()
     while len(faces):
         lengths = np.linalg.norm(vertices[faces] - vertices[np.roll(faces, -1, axis=1)], axis=2)
-        long = lengths.max(axis=1) > longest
+        room = len(faces) + sum(map(len, finished)) < MAX_FACES
+        long = room & (lengths.max(axis=1) > longest)
         finished.append(faces[~long])
         turns = (lengths[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
         a, b, c = np.take_along_axis(faces[long], turns, axis=1).T

@@ -1,4 +1,4 @@
-"""The methods by name. They differ in how they find anchors, and share all that follows."""
+"""DRC and its baselines. They differ in how they find anchors, and share all that follows."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching import drc, ravac
-from shapecode.matching.analysis import Analysis
+from shapecode.matching.analysis import Outline
 from shapecode.matching.completion import assign, interpolate
 from shapecode.matching.pair import Side, disagreement
 from shapecode.support.types import Array, Settings
@@ -26,6 +26,10 @@ class Match(NamedTuple):
     sparse: Array
     dense: Array  # a target for every source vertex
     distortion: float  # of the sparse matches, as a share of the mean distance between them
+    # Only Drape gives the rest.
+    confidence: float | None = None
+    vertex_confidence: Array | None = None
+    offsets: Array | None = None  # from each target vertex to the exact place, in √area
 
 
 class Sketch(NamedTuple):
@@ -36,7 +40,7 @@ class Sketch(NamedTuple):
     distortion: float
 
 
-def which_is_part(source: Analysis, target: Analysis) -> str:
+def which_is_part(source: Outline, target: Outline) -> str:
     """The one side that has been cut open, or neither."""
     ours, theirs = (shape.surface.widest_opening > CUT_RIM for shape in (source, target))
     return "neither" if ours == theirs else "source" if ours else "target"

@@ -21,9 +21,10 @@ def run(folder: Path, maps: list[Path], portraits: Path, settings: Settings) -> 
     gallery = sorted(firsts.values()) if "labels" in dataset["shows"] else []
     pairs = benchmark.pairs[: len(dataset.get("noise_levels", [0]))]
     kept = Portraits(settings["name"], gallery, meshes={}, pairs=[])
+    orders = {}
     for name in {*gallery, *(name for pair in pairs for name in (pair.source, pair.target))}:
         mesh, shape = benchmark.specimens[name].load(), load_analysis(folder / f"{name}.npz")
-        original = disguise(mesh, name, seed)[1]
+        original = orders[name] = disguise(mesh, name, seed)[1]
         kept.meshes[name] = {
             "vertices": to_frame(mesh, rotation).vertices.astype(np.float32),
             "faces": mesh.faces.astype(np.int32),
@@ -31,7 +32,8 @@ def run(folder: Path, maps: list[Path], portraits: Path, settings: Settings) -> 
             "heat": shape.heat[shape.surface.from_file[np.argsort(original)]],
         }
     for index, pair in enumerate(pairs):
-        for method, result in results_of(benchmark, index, maps, seed).items():
+        results = results_of(index, maps, orders[pair.source], orders[pair.target])
+        for method, result in results.items():
             ends = {"source": pair.source, "target": pair.target, "noise": pair.noise}
             kept.pairs.append(ends | {"method": method} | result._asdict())
     write_portraits(portraits, kept)

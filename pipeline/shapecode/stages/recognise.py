@@ -8,6 +8,7 @@ import pandas as pd
 from shapecode.matching.recognition import SIGNATURE_COLUMNS, FoldedSvms, shipped_svm
 from shapecode.storage.records import read_all, write_rows
 from shapecode.support.command import run_as_command
+from shapecode.support.progress import Progress
 from shapecode.support.types import Settings
 
 
@@ -23,12 +24,14 @@ def run(
     svms = FoldedSvms(points[points.trains], settings["folds"], settings["grid_step"])
     meshes = dict(iter(points.groupby(["set", "mesh"], sort=False)))
 
-    labelled = []
-    for name, source, target in read_all(pairs).itertuples(index=False):
+    labelled, listed = [], read_all(pairs)
+    progress = Progress("recognise", len(listed) + len(meshes), "pairs and meshes")
+    for name, source, target in listed.itertuples(index=False):
         sides = meshes[name, source], meshes[name, target]
         svm = svms.blind_to(*(side.origin.iloc[0] for side in sides))
         words = (" ".join(svm.predict(side[SIGNATURE_COLUMNS].to_numpy())) for side in sides)
         labelled.append((name, source, target, *words))
+        progress.advance()
     write_rows(labels, labelled, ["set", "source", "target", "source_labels", "target_labels"])
 
     shipped, classes, tested = shipped_svm(), points.group[points.trains].nunique(), []
@@ -45,6 +48,7 @@ def run(
                 )
                 for kind, svm in judges.items()
             ]
+        progress.advance()
     write_rows(predictions, pd.concat(tested))
 
     search = svms.blind_to().cv_results_

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapecode.datasets.deformable import Benchmark
-from shapecode.datasets.deformable.disguise import disguise
 from shapecode.support.types import Array
 
 
@@ -15,15 +13,11 @@ class Result(NamedTuple):
     sparse: Array
     dense: Array
     seconds: float
+    confidence: float  # NaN if the method gives none
 
 
-def results_of(benchmark: Benchmark, index: int, maps: list[Path], seed: int) -> dict[str, Result]:
-    """Each method's result on the pair with this index."""
-    pair = benchmark.pairs[index]
-    ours, theirs = (
-        disguise(benchmark.specimens[name].load(), name, seed)[1]
-        for name in (pair.source, pair.target)
-    )
+def results_of(index: int, maps: list[Path], ours: Array, theirs: Array) -> dict[str, Result]:
+    """Each method's result on the pair with this index, given its two disguises' orders."""
     results = {}
     for path in maps:
         with np.load(path) as arrays:
@@ -32,6 +26,6 @@ def results_of(benchmark: Benchmark, index: int, maps: list[Path], seed: int) ->
                 for rows in (arrays[f"{index} anchors"], arrays[f"{index} sparse"])
             )
             dense = theirs[arrays[f"{index} dense"]][np.argsort(ours)]
-            seconds = float(arrays[f"{index} seconds"])
-            results[str(arrays["method"])] = Result(anchors, sparse, dense, seconds)
+            numbers = (float(arrays[f"{index} {key}"]) for key in ("seconds", "confidence"))
+            results[str(arrays["method"])] = Result(anchors, sparse, dense, *numbers)
     return results

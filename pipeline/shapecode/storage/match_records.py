@@ -6,6 +6,7 @@ from shapecode.storage.records import read_json
 from shapecode.support.types import Settings
 
 METHOD_TITLES = {
+    "drape": "Drape (ours)",
     "drc": "DRC",
     "drc_unlabelled": "DRC without labels",
     "ravac": "RAVAC-style",

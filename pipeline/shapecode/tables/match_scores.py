@@ -2,17 +2,25 @@
 
 from pathlib import Path
 
+import pandas as pd
+
+from shapecode.matching.drape.confidence import DOUBTFUL
 from shapecode.storage.match_records import METHOD_TITLES, read_sets, sets_note
 from shapecode.storage.records import read_all
 from shapecode.tables.writing import MISSING, Table
 
 # Each measure's column, and the factor that it is shown with.
 MEASURES = {
-    "error": ("mean error × 100", 100),
+    "error": ("mean error × 100, all pairs", 100),
     "flips": ("on landmarks, flips allowed", 100),
     "distortion": ("distortion × 100", 100),
     "seconds": ("CPU seconds a pair, after analysis", 1),
 }
+FAILED = 0.1
+BREAKDOWN = ["on development pairs", "on the rest", "pairs over 10", "of them, warned of"]
+SPLIT_NOTE = (
+    "Development pairs are every third, from the first. Only they were used to build Drape."
+)
 
 
 def score_table(
@@ -24,6 +32,16 @@ def score_table(
         cells = [
             f"{MEASURES[key][1] * means[key]:.2f}" if key in means else MISSING for key in measures
         ]
-        rows.append([sets[name]["title"], METHOD_TITLES[method], *cells])
-    columns = ["data", "method", *(MEASURES[key][0] for key in measures)]
-    return Table(title, f"{caption} {sets_note(sets, 'pairs')}", columns, rows)
+        rows.append([sets[name]["title"], METHOD_TITLES[method], *cells, *_breakdown(measured)])
+    columns = ["data", "method", *(MEASURES[key][0] for key in measures), *BREAKDOWN]
+    return Table(title, f"{caption} {SPLIT_NOTE} {sets_note(sets, 'pairs')}", columns, rows)
+
+
+def _breakdown(measured: pd.DataFrame) -> list[str]:
+    pairs = measured.pivot_table("value", ["split", "source", "target"], "measure")
+    means, failed = 100 * pairs.error.groupby("split").mean(), pairs[pairs.error > FAILED]
+    warned = str((failed.confidence < DOUBTFUL).sum()) if "confidence" in pairs else MISSING
+    cells = [
+        f"{means[split]:.2f}" if split in means else MISSING for split in ("development", "rest")
+    ]
+    return [*cells, str(len(failed)), warned]

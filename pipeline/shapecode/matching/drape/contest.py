@@ -39,9 +39,7 @@ def whole_trials(first: Proxy, second: Proxy, pins: Array, settings: Settings) -
 def part_trials(part: Proxy, whole: Proxy, pins: Array, settings: Settings) -> list[Trial]:
     benches = (Bench(part, whole, share, pins) for share in PART_SHARES)
     guesses, starts = settings["guesses"], (settings["starts"] + 1) // 2
-    trials = [trial for bench in benches for trial in _from_search(bench, guesses, starts)]
-    best = min(trials, key=lambda trial: trial.cost).bench
-    return [*trials, *map(best.from_pose, pieced_poses(best, settings["pieced_starts"]))]
+    return [trial for bench in benches for trial in _from_search(bench, guesses, starts)]
 
 
 def decide(trials: list[Trial], first: Proxy, second: Proxy, finalists: int) -> Outcome:
@@ -78,7 +76,7 @@ def _from_search(bench: Bench, guesses: int, count: int) -> list[Trial]:
 
 
 def _restarted(trial: Trial) -> Trial:
-    """Start again from a fit's own map, which pulls in stray limbs. A part also tries new scales."""
+    """Restart from a fit's own map, which pulls in stray limbs. A part tries new scales too."""
     benches = [trial.bench]
     if not trial.bench.whole:
         shares = trial.bench.share * (PART_SHARES[1] / PART_SHARES[0]) ** np.array([-0.5, 0.5])

@@ -29,17 +29,15 @@ def refine(trial: Trial) -> Fit:
 def vertex_map(bench: Bench, fit: Fit, from_cloth: bool) -> tuple[Array, Array]:
     """Each vertex's closest on the other shape, and the offset from there to its exact place."""
     (cloth, form), scale = bench.proxies, bench.share**0.5
-    points, turns = _carried(
-        bench.fine_cloth, fit.pose, scale * cloth.surface.vertices, cloth.owners
-    )
+    points, turns = _carried(bench.fine_cloth, fit.pose, scale * cloth.vertices, cloth.owners)
     draped = np.hstack([points, FACING * turned(turns, _normals(cloth))])
-    resting = np.hstack([form.surface.vertices, FACING * _normals(form)])
+    resting = np.hstack([form.vertices, FACING * _normals(form)])
     ours, theirs = (draped, resting) if from_cloth else (resting, draped)
     targets = KDTree(theirs).query(ours)[1]
     offsets = (ours - theirs[targets])[:, :3]
     if not from_cloth:
         offsets = turned(turns[targets].swapaxes(1, 2), offsets) / scale
-    return targets, offsets
+    return targets, offsets / (form if from_cloth else cloth).scale
 
 
 def _carried(cells: Cells, pose: Pose, points: Array, owners: Array) -> Pose:
@@ -52,7 +50,7 @@ def _carried(cells: Cells, pose: Pose, points: Array, owners: Array) -> Pose:
 
 def _normals(proxy: Proxy) -> Array:
     """Those of cells, as a vertex's own is at the mercy of noise."""
-    return _blend(proxy.cells, proxy.surface.vertices, proxy.owners) @ proxy.cells.normals
+    return _blend(proxy.cells, proxy.vertices, proxy.owners) @ proxy.cells.normals
 
 
 def _blend(cells: Cells, points: Array, owners: Array) -> csr_array:

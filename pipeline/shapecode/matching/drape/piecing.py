@@ -11,9 +11,9 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from scipy.spatial import KDTree
 from scipy.special import softmax
 
+from shapecode.matching.drape.bench import Bench
 from shapecode.matching.drape.placements import Finder, Placements
 from shapecode.matching.drape.rigidity import Pose, best_turns, turned
-from shapecode.matching.drape.bench import Bench
 from shapecode.support.types import Array
 
 PATCHES, PATCH_NODES = 36, 32
@@ -63,7 +63,7 @@ def pieced_poses(bench: Bench, count: int) -> Iterator[Pose]:
         points = turned(turns, cloth.points) + weights.T @ shifts
         yield Pose(points, best_turns(turns))
         load = nearby[:, tree.query(points)[1]] @ cloth.areas / (nearby @ bench.form.areas)
-        prices += PRICE * (load - 1).clip(-1 if bench.whole else 0, 1)
+        prices += PRICE * (load - 1).clip(-1, 1)
 
 
 def _seam(

@@ -10,6 +10,7 @@ from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.orientation import outward_faces
 from shapecode.geometry.subdivision import subdivided
 from shapecode.geometry.surface import Surface
+from shapecode.matching.analysis import Outline
 from shapecode.matching.drape.cells import Cells, tangent_frames
 from shapecode.support.types import Array
 
@@ -23,26 +24,39 @@ class Proxy(NamedTuple):
     The first NODES of them are nodes, so the first few nodes are an even sample too.
     """
 
-    surface: Surface
+    shape: Outline
+    scale: float  # of the cells, against the shape's own surface
     cells: Cells
     owners: Array  # each vertex's cell
     distances: Array  # (nodes, cells), along the surface
     bearings: Array  # (nodes, nodes): at the second, the way from the first, as a complex number
 
     @classmethod
-    def of(cls, surface: Surface, features: Array) -> "Proxy":
+    def of(cls, shape: Outline) -> "Proxy":
+        surface = shape.surface
         outward = outward_faces(surface.vertices, surface.faces)
         vertices, faces = subdivided(surface.vertices, outward, LONGEST_EDGE)
         graph = Graph.of_edges(vertices, faces)
-        seeds = graph.spread_from(features, CELLS)
+        seeds = graph.spread_from(shape.features.vertices, CELLS)
         edges = csr_array((graph.lengths, graph.neighbours, graph.starts))
         nearest = dijkstra(edges, indices=seeds, min_only=True, return_predecessors=True)[2]
         order = np.argsort(seeds)
         owners = order[np.searchsorted(seeds[order], nearest)]
         cells = Cells.of_mesh(vertices, faces).merged(owners)
+        # Noise adds area and shortens mean normals, both by this factor. Undo that.
+        smooth = float(np.median(np.linalg.norm(cells.normals, axis=1)).clip(0.1))
+        cells = cells._replace(points=cells.points / smooth**0.5, normals=cells.normals / smooth)
         distances = cells.paths.distances(np.arange(NODES)).astype(np.float32)
         owners = owners[: len(surface.vertices)]
-        return cls(surface, cells, owners, distances, _bearings(cells, distances))
+        return cls(shape, smooth**-0.5, cells, owners, distances, _bearings(cells, distances))
+
+    @property
+    def surface(self) -> Surface:
+        return self.shape.surface
+
+    @property
+    def vertices(self) -> Array:
+        return self.scale * self.surface.vertices
 
     def nodes_of_cells(self, count: int = NODES) -> Array:
         """For each cell, the nearest of the first `count` nodes."""

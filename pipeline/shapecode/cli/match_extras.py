@@ -1,0 +1,92 @@
+"""What `shapecode match` writes besides the map. All is checked and read before matching starts."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from shapecode.geometry.colours import read_colours, write_coloured_ply
+from shapecode.geometry.mesh import Mesh
+from shapecode.geometry.readers import PARSERS
+from shapecode.geometry.textures import read_texture, write_textured_obj
+from shapecode.matching.methods import Match
+from shapecode.matching.texturing import carried_texture
+from shapecode.matching.user_lists import read_labels
+from shapecode.storage.atomic import replacing
+from shapecode.support.errors import BadFileError
+
+PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+
+
+@dataclass
+class Extras:
+    picture: Path | None
+    confidence: Path | None
+    labels: list[Path] | None  # to read, and to write
+    colours: Path | None
+    texture: Path | None
+
+    def check_outputs(self, outputs: list[Path | None], inputs: list[Path | None]) -> None:
+        labels_in, labels_out = self.labels or (None, None)
+        self._outputs = [
+            path for path in (*outputs, self.picture, self.confidence, labels_out) if path
+        ]
+        for path in self._outputs:
+            if path.suffix.lower() in PARSERS:
+                raise BadFileError(path, "names a mesh, which this result must not replace")
+        self._outputs += filter(None, (self.colours, self.texture))
+        for first, second in combinations(self._outputs, 2):
+            if _same(first, second):
+                raise BadFileError(first, "each result needs a file of its own")
+        self._protect([path for path in (*inputs, labels_in) if path])
+        endings = (
+            (self.picture, PICTURE_SUFFIXES),
+            (self.colours, [".ply"]),
+            (self.texture, [".obj"]),
+        )
+        for named, suffixes in endings:
+            if named and named.suffix.lower() not in suffixes:
+                raise BadFileError(named, f"the name must end in {', '.join(suffixes)}")
+
+    def read(self, path: Path, target: Mesh) -> None:
+        if self.labels:
+            self._labels = read_labels(self.labels[0], len(target.vertices))
+        if self.colours:
+            self._colours = read_colours(path, len(target.vertices))
+        if self.texture:
+            self._texture = read_texture(path, target)
+            self._protect([*self._texture.libraries, *self._texture.images])
+
+    def write(self, meshes: list[Mesh], found: Match, up: str, title: str) -> None:
+        source, target = meshes
+        if self.confidence and found.vertex_confidence is not None:
+            with replacing(self.confidence) as draft:
+                np.savetxt(draft, found.vertex_confidence, "%.3f")
+        if self.labels:
+            with replacing(self.labels[1]) as draft:
+                draft.write_text("\n".join(self._labels[found.dense]) + "\n", "utf-8")
+        if self.colours:
+            with replacing(self.colours) as draft:
+                write_coloured_ply(draft, source, self._colours[found.dense])
+        if self.texture:
+            carried = carried_texture(source, target, self._texture, found)
+            with replacing(self.texture) as draft:
+                write_textured_obj(draft, source, carried, self.texture.parent)
+        if self.picture:
+            # Matplotlib takes a second to load.
+            from shapecode.figures.match_picture import save_match_picture
+
+            save_match_picture(self.picture, meshes, found, up, title)
+
+    def _protect(self, inputs: list[Path]) -> None:
+        for path in self._outputs:
+            if path.is_dir() or any(_same(path, given) for given in inputs):
+                raise BadFileError(
+                    path, "names an input or a folder, which a result must not replace"
+                )
+
+
+def _same(first: Path, second: Path) -> bool:
+    both_exist = first.exists() and second.exists()
+    return first.samefile(second) if both_exist else first.resolve() == second.resolve()
