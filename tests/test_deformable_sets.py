@@ -14,8 +14,9 @@ from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.writing import write_off
 from shapecode.matching.evaluation import Ruler
 from shapecode.stages import generate_creatures, score
-from shapecode.storage.records import read_rows
+from shapecode.storage.records import read_rows, write_json
 from shapecode.support.bundle import bundled_yaml
+from shapecode.tables.match_scores import score_table
 
 ROWS = bundled_yaml("config/deformable.yaml")
 MESH, _ = creature()
@@ -88,7 +89,7 @@ def test_the_true_map_scores_zero_through_the_disguise(generated, tmp_path):
         ours, theirs = (disguise(benchmark.specimens[name].load(), name, 0)[1] for name in pair[:2])
         dense = np.argsort(theirs)[ours]
         rows = np.column_stack([np.arange(40), dense[:40]])
-        found = {"dense": dense, "anchors": rows[:3], "sparse": rows, "seconds": 1}
+        found = {"dense": dense, "anchors": rows[:3], "sparse": rows, "seconds": 1, "confidence": 1}
         arrays |= {f"{index} {key}": value for key, value in found.items()}
     np.savez(tmp_path / "true.npz", method="true", **arrays)
     leaked = {
@@ -106,6 +107,35 @@ def test_the_true_map_scores_zero_through_the_disguise(generated, tmp_path):
     assert means["true", "error"] == means["true", "flips"] == 0
     assert 0 < means["true", "distortion"] < 0.03
     assert means["same index", "error"] > 0.4
+
+
+def test_remeshed_shapes_are_scored_at_their_known_matches_and_split_by_thirds(tmp_path):
+    folder, rng, orders = tmp_path / "Dataset/FAUST/vtx_5k", np.random.default_rng(0), {}
+    (folder / "corres").mkdir(parents=True)
+    for name in ("tr_reg_080", "tr_reg_081", "tr_reg_082"):
+        mesh, order = disguise(MESH, name, 1)
+        write_off(folder / f"{name}.off", mesh.vertices, mesh.faces)
+        np.savetxt(folder / f"corres/{name}.vts", np.argsort(order)[::9] + 1, "%d")
+        orders[name] = order[disguise(mesh, name, 0)[1]]
+    row = ROWS["faust"] | {"data": tmp_path, "numbers": [80, 82]}
+    arrays = {}
+    for index, pair in enumerate(load_benchmark(row).pairs):
+        dense = np.argsort(orders[pair.target])[orders[pair.source]]
+        found = {
+            "dense": dense if index < 2 else rng.permutation(dense),
+            "confidence": 1 - index / 2,
+        }
+        found |= {"anchors": [[0, 0]], "sparse": [[0, 0]], "seconds": 1}
+        arrays |= {f"{index} {key}": value for key, value in found.items()}
+    np.savez(tmp_path / "maps.npz", method="drape", **arrays)
+    scores, about = tmp_path / "s.csv", tmp_path / "about.json"
+    settings = {"dataset": row, "name": "faust", "seed": 0}
+    score.run([tmp_path / "maps.npz"], scores, tmp_path / "c.csv", settings)
+    first, second, third = 100 * read_rows(scores).query("measure == 'error'").value
+    assert first == second == 0 and third > 30
+    write_json(about, {"name": "faust", "title": "F", "credit": "", "pairs": 3, "hardware": ""})
+    (cells,) = score_table("", "", ["error"], [scores], [about]).rows
+    assert cells[2:] == [f"{third / 3:.2f}", "0.00", f"{third / 2:.2f}", "1", "1"]
 
 
 def test_a_pfarm_part_names_the_mesh_it_was_cut_from(tmp_path):

@@ -6,13 +6,16 @@ import trimesh
 
 from helpers import MESH_FILES, ball, creature
 from shapecode.cli.main import main
+from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.primitives import box, join, lathe
 from shapecode.geometry.readers import read_mesh
 from shapecode.geometry.writing import write_off
 from shapecode.matching.evaluation import Ruler
+from shapecode.support.bundle import bundled_yaml
 
 MESH, MIRRORED = creature()
 V, F = MESH.vertices, MESH.faces
+QUICK = {"guesses": 100, "starts": 2, "pieced_starts": 0, "finalists": 1}
 UNTIDY = {
     "holes": (V, np.delete(F, np.s_[::150], axis=0)),
     "fins on edges": (
@@ -28,6 +31,13 @@ UNTIDY = {
 }
 
 
+@pytest.fixture(autouse=True)
+def quick_search(monkeypatch):
+    settings = bundled_yaml("config/config.yaml")
+    settings["matching"] = settings["matching"] | {"drape": QUICK}
+    monkeypatch.setattr("shapecode.cli.match.bundled_yaml", lambda _: settings)
+
+
 def run_match(tmp_path, source, target, *options):
     return main(["match", str(source), str(target), "-o", str(tmp_path / "map.txt"), *options])
 
@@ -38,16 +48,19 @@ def clean(tmp_path):
     return tmp_path / "clean.off"
 
 
+@pytest.mark.parametrize("method", ["drape", "drc"])
 @pytest.mark.parametrize("untidy_is_source", [True, False])
 @pytest.mark.parametrize("fault", [*UNTIDY, "soup"])
-def test_untidy_meshes_match_in_their_files_own_numbering(tmp_path, clean, fault, untidy_is_source):
+def test_untidy_meshes_match_in_their_files_own_numbering(
+    tmp_path, clean, fault, untidy_is_source, method
+):
     untidy = tmp_path / ("untidy.stl" if fault == "soup" else "untidy.off")
     if fault == "soup":
         trimesh.Trimesh(V, F, process=False).export(untidy)
     else:
         write_off(untidy, *UNTIDY[fault])
     files = (untidy, clean) if untidy_is_source else (clean, untidy)
-    assert run_match(tmp_path, *files) == 0
+    assert run_match(tmp_path, *files, "--method", method) == 0
     mapped = np.loadtxt(tmp_path / "map.txt", int)
     source, target = (read_mesh(file).vertices for file in files)
     source, target = (
@@ -96,3 +109,66 @@ def test_a_result_never_replaces_a_mesh(clean):
     assert main(["match", str(clean), str(MESH_FILES / "ok/off_plain.off"), "-o", str(clean)]) == 1
     assert main(["match", str(clean), str(clean), "-o", str(clean)]) == 1
     assert clean.read_bytes() == before
+
+
+def test_the_default_method_carries_labels_and_colours(tmp_path, capsys):
+    rest, posed = creature("quadruped")[0], creature("quadruped", 1)[0]
+    source, order = disguise(posed, "source", 0)
+    write_off(tmp_path / "source.off", source.vertices, source.faces)
+    colours = (255 * (rest.vertices - rest.bounds[0]) / np.ptp(rest.bounds, axis=0)).astype("u1")
+    target = trimesh.Trimesh(rest.vertices, rest.faces, vertex_colors=colours, process=False)
+    target.export(tmp_path / "target.ply")
+    labels = np.where(rest.vertices[:, 0] > 0, "left side", "right side")
+    np.savetxt(tmp_path / "in.txt", labels, "%s")
+    names = {
+        "--colours": "o.ply",
+        "--confidence": "c.txt",
+        "--details": "d.json",
+        "--labels": "in.txt",
+    }
+    options = [word for flag, name in names.items() for word in (flag, str(tmp_path / name))]
+    files = tmp_path / "source.off", tmp_path / "target.ply"
+    assert run_match(tmp_path, *files, *options, str(tmp_path / "out.txt")) == 0
+    assert capsys.readouterr().err == ""
+    assert ((tmp_path / "out.txt").read_text().splitlines() == labels[order]).mean() > 0.95
+    painted = trimesh.load_mesh(tmp_path / "o.ply", process=False)
+    assert np.allclose(painted.vertices, source.vertices, atol=1e-6)
+    assert np.abs(painted.visual.vertex_colors[:, :3] - colours[order].astype(int)).mean() < 4
+    assert np.loadtxt(tmp_path / "c.txt").shape == order.shape
+    details = json.loads((tmp_path / "d.json").read_text())
+    assert (
+        details["method"] == "drape" and details["confidence"] > 0.9 > 0.1 > details["distortion"]
+    )
+    assert len(details["anchors"]) == len(details["source_features"]["labels"])
+
+
+def test_a_failed_match_is_written_with_a_warning(tmp_path, clean, capsys):
+    other = creature("quadruped")[0]
+    write_off(tmp_path / "other.off", other.vertices, other.faces)
+    (tmp_path / "marks.txt").write_text("5 7\n")
+    options = "--part", "neither", "--landmarks", str(tmp_path / "marks.txt")
+    assert run_match(tmp_path, clean, tmp_path / "other.off", *options) == 0
+    assert "probably failed" in capsys.readouterr().err
+    assert np.loadtxt(tmp_path / "map.txt", int)[5] == 7
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--landmarks map.txt", "must not replace"),
+        ("--labels in.txt in.txt", "must not replace"),
+        ("--texture clean.off", "must not replace"),
+        ("--confidence map.txt", "of its own"),
+        ("--colours out.obj", "must end in .ply"),
+        ("--colours out.ply", "clean.off: no colour"),
+        ("--texture out.obj", "clean.off: no texture"),
+        ("--method drc --confidence c.txt", "need the method drape"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written(
+    tmp_path, clean, capsys, monkeypatch, options, reason
+):
+    monkeypatch.chdir(tmp_path)
+    assert run_match(tmp_path, clean, clean, *options.split()) == 1
+    assert reason in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [clean]

@@ -69,8 +69,8 @@ def tighten(
             if not whole:
                 weights[count:] *= forward[backward] == to[count:]
             moves = np.column_stack([np.bincount(at, weights * offsets[:, a]) for a in range(3)])
-            moves /= np.maximum(np.bincount(at, weights), 2 if whole else 1)[:, None]
-            points = cloth.place(turns, points + moves, stage.pull)
+            totals = np.maximum(np.bincount(at, weights), 2 if whole else 1)[:, None]
+            points = cloth.place(turns, points + moves / totals, stage.pull)
             turns, strain = cloth.turn(points, turns)
     gaps, areas = np.sqrt(squares), cloth.cells.areas / cloth.cells.areas.sum()
     costs = areas * (gaps[:count] + STRAIN_COST * strain + BEND_COST * cloth.bend(turns))
