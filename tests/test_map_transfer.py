@@ -4,12 +4,12 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from helpers import ball, mesh_of
+from shapecode.datasets.deformable.user_lists import read_labels, read_landmarks
 from shapecode.geometry.colours import read_colours
 from shapecode.geometry.readers import read_mesh
 from shapecode.geometry.textures import Texture, read_texture, write_textured_obj
 from shapecode.matching.methods import Match
 from shapecode.matching.texturing import carried_texture
-from shapecode.matching.user_lists import read_labels, read_landmarks
 from shapecode.support.errors import BadFileError
 
 
@@ -22,8 +22,9 @@ def saved(tmp_path, name, text):
     "text",
     [
         "1 20\n3 4",
+        "Pose 2\nsource target name\n1.0e+00 2.0e+01 nose\n3 4 left heel",
         "\ufeffsource,target\r\n1,20\r\n,\r\n3,4,\r\n",
-        'Marks for pose 2\n\n"1";"20"\n3.0\t4 # the nose\n',
+        'Marks\n\n"1";"20"\n3.0\t4 # the nose\n',
         "target source\n20 1\n4 3\n4 3\n",
     ],
 )
@@ -37,6 +38,8 @@ def test_landmarks_as_people_save_them(tmp_path, text):
         ("", "no landmarks"),
         ("1 2 3", "line 1 is not"),
         ("1 2\n1.500 2", "line 2 is not"),
+        ("NaN 2\n1 3", "line 1 is not"),
+        ("#REF!,2\n1,3", "line 1 is not"),
         ("9 2", "run from 0 to 8"),
         ("1 -1", "has no -1"),
         ("1 2\n1 3", "two targets"),

@@ -159,7 +159,7 @@ def test_a_failed_match_is_written_with_a_warning(tmp_path, clean, capsys):
         ("--labels in.txt in.txt", "must not replace"),
         ("--texture clean.off", "must not replace"),
         ("--confidence map.txt", "of its own"),
-        ("--colours out.obj", "must end in .ply"),
+        ("--colours out.obj", "ending in .ply"),
         ("--colours out.ply", "clean.off: no colour"),
         ("--texture out.obj", "clean.off: no texture"),
         ("--method drc --confidence c.txt", "need the method drape"),

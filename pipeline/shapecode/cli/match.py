@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 
 from shapecode.cli.match_extras import Extras
+from shapecode.datasets.deformable.user_lists import read_landmarks
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.readers import read_mesh
 from shapecode.matching.analysis import Outline, UnmatchableError, outline, with_heat
@@ -13,7 +14,6 @@ from shapecode.matching.drape.proxy import Proxy
 from shapecode.matching.methods import Match, match, which_is_part
 from shapecode.matching.pair import Side
 from shapecode.matching.plausibility import check_alike
-from shapecode.matching.user_lists import read_landmarks
 from shapecode.storage.atomic import replacing
 from shapecode.storage.records import write_json
 from shapecode.storage.versions import Format

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.geometry.colours import read_colours, write_coloured_ply
+from shapecode.cli.outputs import check_suffix
+from shapecode.datasets.deformable.user_lists import read_labels
+from shapecode.geometry.colours import read_colours
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.readers import PARSERS
 from shapecode.geometry.textures import read_texture, write_textured_obj
+from shapecode.geometry.writing import write_ply
 from shapecode.matching.methods import Match
 from shapecode.matching.texturing import carried_texture
-from shapecode.matching.user_lists import read_labels
 from shapecode.storage.atomic import replacing
 from shapecode.support.errors import BadFileError
 
@@ -40,14 +42,9 @@ class Extras:
             if _same(first, second):
                 raise BadFileError(first, "each result needs a file of its own")
         self._protect([path for path in (*inputs, labels_in) if path])
-        endings = (
-            (self.picture, PICTURE_SUFFIXES),
-            (self.colours, [".ply"]),
-            (self.texture, [".obj"]),
-        )
-        for named, suffixes in endings:
-            if named and named.suffix.lower() not in suffixes:
-                raise BadFileError(named, f"the name must end in {', '.join(suffixes)}")
+        check_suffix(self.picture, *PICTURE_SUFFIXES)
+        check_suffix(self.colours, ".ply")
+        check_suffix(self.texture, ".obj")
 
     def read(self, path: Path, target: Mesh) -> None:
         if self.labels:
@@ -67,8 +64,9 @@ class Extras:
             with replacing(self.labels[1]) as draft:
                 draft.write_text("\n".join(self._labels[found.dense]) + "\n", "utf-8")
         if self.colours:
+            red, green, blue = self._colours[found.dense].T
             with replacing(self.colours) as draft:
-                write_coloured_ply(draft, source, self._colours[found.dense])
+                write_ply(draft, source.vertices, source.faces, red=red, green=green, blue=blue)
         if self.texture:
             carried = carried_texture(source, target, self._texture, found)
             with replacing(self.texture) as draft:

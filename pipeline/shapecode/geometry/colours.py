@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.geometry.mesh import Mesh
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array
 
@@ -21,23 +20,6 @@ def read_colours(path: Path, count: int) -> Array:
         raise BadFileError(path, "no colour for every vertex; they are read from PLY, OBJ and COFF")
     top = 1 if colours.max() <= 1 else 255 if colours.max() <= 255 else 65535
     return (255 * colours / top).round().clip(0, 255).astype(np.uint8)
-
-
-def write_coloured_ply(path: Path, mesh: Mesh, colours: Array) -> None:
-    header = [
-        *("ply", "format ascii 1.0", f"element vertex {len(mesh.vertices)}"),
-        *(f"property double {axis}" for axis in "xyz"),
-        *(f"property uchar {channel}" for channel in ("red", "green", "blue")),
-        *(
-            f"element face {len(mesh.faces)}",
-            "property list uchar int vertex_indices",
-            "end_header",
-        ),
-    ]
-    with path.open("w") as file:
-        print(*header, sep="\n", file=file)
-        np.savetxt(file, np.hstack([mesh.vertices, colours]), "%s %s %s %d %d %d")
-        np.savetxt(file, mesh.faces, "3 %d %d %d")
 
 
 def worded_lines(path: Path) -> list[list[str]]:

@@ -6,27 +6,29 @@ from pathlib import Path
 
 import numpy as np
 
+from shapecode.datasets.spreadsheets import SEPARATORS, read_user_text
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array
 
-SEPARATORS = ",;\t|"
-WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.00?)?")
+NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?")
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")  # not a spreadsheet's #REF!
 ENDS = ("source", "target")
 
 
 def read_landmarks(path: Path, counts: list[int]) -> Array:
     """Rows of (source vertex, target vertex), for meshes with these numbers of vertices."""
     rows: list[list[int]] = []
-    order = [0, 1]
-    for number, line in _filled_lines(path):
-        words = re.findall(rf"[^\s\"'{SEPARATORS}]+", line.partition("#")[0])
-        if not words or (not rows and re.search("[^\\W\\d]{2}", words[0])):  # a title or a header
-            if len(words) > 1 and all(re.search(end, line, re.IGNORECASE) for end in ENDS):
-                order = [1, 0] if words[0].lower().startswith("target") else [0, 1]
+    lines, order = _after_header(_filled_lines(path))
+    for number, line in lines:
+        words = re.findall(rf"[^\s\"'{SEPARATORS}]+", COMMENT.sub("", line))
+        numbers = [word for word in words if NUMBER.fullmatch(word)]
+        if not words or not (rows or numbers):  # a title
             continue
-        if len(words) != 2 or not all(map(WHOLE_NUMBER.fullmatch, words)):
+        # A name may follow. "1.000" is a thousand in some countries.
+        values = [float(word) for word in numbers if not re.fullmatch(r"\d+\.000", word)]
+        if len(values) != 2 or numbers != words[:2] or not all(map(float.is_integer, values)):
             raise BadFileError(path, f"line {number} is not two vertex indices: {line[:60]!r}")
-        rows.append([int(words[column].partition(".")[0]) for column in order])
+        rows.append([int(values[column]) for column in order])
         for end, index, count in zip(ENDS, rows[-1], counts, strict=True):
             if not 0 <= index < count:
                 cause = f"the {end}'s vertices run from 0 to {count - 1}, so it has no {index}"
@@ -59,14 +61,20 @@ def read_labels(path: Path, count: int) -> Array:
     return np.array(labels, object)
 
 
+def _after_header(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], list[int]]:
+    """The lines below a header that names both ends, and the columns of source and target."""
+    for index, (_, line) in enumerate(lines):
+        if NUMBER.match(line.lstrip("\"'")):
+            break
+        places = [line.lower().find(end) for end in ENDS]
+        if min(places) >= 0:
+            return lines[index + 1 :], [0, 1] if places[0] < places[1] else [1, 0]
+    return lines, [0, 1]
+
+
 def _filled_lines(path: Path) -> list[tuple[int, str]]:
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    except OSError as error:
-        raise BadFileError(path, error.strerror or str(error)) from None
+    text = read_user_text(path)
     if "\0" in text:
-        raise BadFileError(path, "not UTF-8 text; save it as that")
+        raise BadFileError(path, "not UTF-8 text; save it as UTF-8")
     lines = enumerate((line.strip() for line in text.split("\n")), 1)
     return [(number, line) for number, line in lines if line and not line.startswith("sep=")]
