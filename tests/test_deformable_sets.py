@@ -26,7 +26,7 @@ MESH, _ = creature()
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("creatures")
     generate_creatures.run(folder, {"seed": 0, "individuals": 1, "poses": 3})
-    return select_sets(DEFAULTS["matching"], 0, Path("absent"), folder)[0]
+    return select_sets(DEFAULTS["matching"], 0, Path("absent"), folder)
 
 
 @pytest.mark.parametrize(
@@ -166,13 +166,6 @@ def test_topkids_and_psb_count_from_one(tmp_path):
     (humans / "1_labels.txt").write_text("torso\n1 3\nhand\n2\n")
     specimen = load_benchmark(ROWS["psb_human"] | {"data": tmp_path}).specimens["1"]
     assert specimen.parts(specimen.load()).tolist() == ["hand"] * 3 + ["body"] * 3
-
-
-def test_an_absent_set_is_left_out_with_its_address(tmp_path):
-    matching = DEFAULTS["matching"] | {"sets": ["creatures", "tosca"]}
-    present, (sentence,) = select_sets(matching, 0, tmp_path, tmp_path)
-    assert list(present) == ["creatures"]
-    assert "TOSCA is left out" in sentence and "https://" in sentence
 
 
 @pytest.mark.parametrize("name", ["scape", "tosca"])

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 from skimage.measure import marching_cubes
 
-from helpers import DEFAULTS, ball, creature, mesh_of, real_data
+from helpers import ball, creature, mesh_of, real_data
 from shapecode.datasets.deformable.cuts import cut
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import boundary_edges
@@ -25,8 +25,9 @@ from shapecode.matching.drape.piecing import pieced_poses
 from shapecode.matching.drape.proxy import Proxy
 from shapecode.matching.drape.rigidity import best_turns, nearest_turns
 from shapecode.matching.evaluation import Ruler
+from shapecode.support.bundle import bundled_yaml
 
-SETTINGS = DEFAULTS["matching"]
+SETTINGS = bundled_yaml("config/config.yaml")["matching"]
 QUICK = SETTINGS["drape"] | {"guesses": 300, "starts": 4, "pieced_starts": 0, "finalists": 2}
 
 

@@ -30,7 +30,7 @@ def run(scores: list[Path], abouts: list[Path], stem: Path, card: Path, settings
             )
         axes.set(title=title, xlabel="noise, in mean edge lengths")
     panels[0].set(ylabel="mean error × 100", ylim=(0, None))
-    panels[0].legend(loc="lower right")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     save_figure(
         figure,
         "Error against noise",
