@@ -7,7 +7,7 @@ PER_SET = {
 }
 MATCHING_SECTIONS = {
     "DRC: recognition": ["feature_points", "signatures", "svm_grid", "labels", "label_accuracy"],
-    "DRC: matching": ["matching_error", "distortion", "partial_error", "error_curves", "matches"],
+    "Matching": ["matching_error", "distortion", "partial_error", "error_curves", "matches"],
     "DRC: noise": ["noise_error", "noise_triplets"],
 }
 
