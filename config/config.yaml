@@ -116,7 +116,7 @@ correspondence:
 
 matching:
   sets: [creatures, cuts, noise]
-  methods: [drc, drc_unlabelled, ravac]
+  methods: [drc, drc_unlabelled, ravac, drape]
   creatures:
     individuals: 2
     poses: 3
@@ -141,6 +141,11 @@ matching:
     jump: 2
     vote_width: 0.01
     min_confidence: 0.05
+  drape:
+    guesses: 1000
+    starts: 10
+    pieced_starts: 8
+    finalists: 3
 
 figures:
   tsne:

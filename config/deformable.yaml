@@ -16,14 +16,13 @@ creatures:
 scape:
   title: SCAPE
   credit: Anguelov et al. 2005; pairs and landmarks by Kim et al. 2011
-  terms: No commercial use or redistribution.
-  address: &princeton https://vovakim.com/projects/CorrsBlended/SurfCorr2.0.benchmarks.bins.zip
   layout: princeton
   folder: CorrsBenchmark/Data/SCAPE
   pairs_file: CorrsBenchmark/Results/Corr_Scape.query
   published_maps: Reference/BIM/SCAPE/MapsFinal
   published_errors: Reference/bim_errors_SCAPE.csv
   mesh_name: "mesh{number:03}"
+  official: 71 meshes, 71 pairs
   group: scape
   shows: [labels, whole]
   trains: true
@@ -33,24 +32,33 @@ scape:
 tosca:
   title: TOSCA
   credit: Bronstein et al. 2008; pairs and landmarks by Kim et al. 2011
-  terms: Academic use only.
-  address: *princeton
   layout: princeton
   folder: CorrsBenchmark/Data/TOSCA
   pairs_file: CorrsBenchmark/Results/Corr_NRW.query
   published_maps: Reference/BIM/NRW/MapsFinal
   published_errors: Reference/bim_errors_TOSCA.csv
   mesh_name: "{group}{number}"
+  official: 80 meshes, 80 pairs
   shows: [labels, whole]
   trains: true
   up: z
   front: "-y"
 
+faust:
+  title: Remeshed FAUST
+  credit: Bogo et al. 2014; remeshed by Ren et al. 2018
+  layout: remeshed
+  official: 20 test meshes, 190 pairs
+  folder: Dataset/FAUST/vtx_5k
+  mesh_name: "tr_reg_{number:03}"
+  numbers: [80, 99]
+  shows: [whole]
+  up: "y"
+  front: z
+
 samba:
   title: Samba
   credit: Vlasic et al. 2008; stands in for the paper's Dancing Woman; parts model-labelled
-  terms: Research only.
-  address: https://groups.csail.mit.edu/graphics/mesh_animation/T_samba/meshes.tgz
   layout: sequence
   folder: T_samba/meshes
   # Model-labelled vertices at the tips of the first frame.
@@ -62,8 +70,6 @@ samba:
 topkids:
   title: TOPKIDS
   credit: Lähner et al. 2016; stands in for the paper's Kicker; parts model-labelled
-  terms: Research only.
-  address: its authors (SHREC'16, Matching of Deformable Shapes with Topological Noise)
   layout: topkids
   folder: TOPKIDS/low resolution
   # Model-labelled vertices at the tips of kid00.
@@ -75,9 +81,8 @@ topkids:
 pfarm:
   title: PFARM
   credit: Attaiki et al. 2021
-  terms: Research only; FAUST's and SMPL's terms apply.
-  address: https://github.com/pvnieo/cp2p-pfarm-benchmark
   layout: pfarm
+  official: 25 parts in the archive
   folder: PFARM/pfarm.zip
   shows: [partial]
   up: "y"
@@ -86,20 +91,18 @@ pfarm:
 psb_human:
   title: Labeled PSB Human
   credit: &psb_credit Kalogerakis et al. 2010
-  terms: Research only.
-  address: &psb https://people.cs.umass.edu/~kalo/papers/LabelMeshes/labeledDb.7z
   layout: labeled_psb
   folder: LabeledDB_new/Human
   parts: { head: head, hand: hand, foot: foot }
+  official: 20 meshes
   shows: [labels]
 
 psb_fourleg:
   title: Labeled PSB FourLeg
   credit: *psb_credit
-  terms: Research only.
-  address: *psb
   layout: labeled_psb
   folder: LabeledDB_new/FourLeg
+  official: 20 meshes
   parts: { head: head, earhorn: head, leg: foot, tail: tail }
   shows: [labels]
 

@@ -55,7 +55,7 @@ def paper(tmp_path_factory):
             "psb_fourleg",
         ]
         (folder / "downloads/T_samba").rename(folder / "fetched again")
-        settings["matching"] = {"sets": sets, "methods": ["drc"]}
+        settings["matching"] = {"sets": sets}
         printed, results = run(), folder / "results/paper"
         page = html.unescape((results / "report.html").read_text(encoding="utf-8"))
         yield SimpleNamespace(**locals())

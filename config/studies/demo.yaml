@@ -20,5 +20,6 @@ matching:
   svm:
     folds: 3
     grid_step: 4
+  drape: { guesses: 500, starts: 6, pieced_starts: 0, finalists: 2 }
 compute:
   shards: 2

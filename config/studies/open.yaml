@@ -7,7 +7,7 @@ segmentation:
 correspondence:
   sets: [keypointnet]
 matching:
-  sets: [scape, tosca, samba, topkids, pfarm, cuts, noise, psb_human, psb_fourleg]
+  sets: [scape, tosca, faust, samba, topkids, pfarm, cuts, noise, psb_human, psb_fourleg]
   altered:
     base: scape
     cut_pairs: 20

@@ -23,7 +23,7 @@ correspondence:
   hidden: 512
   steps: 20000
 matching:
-  sets: [scape, tosca, samba, topkids, pfarm, cuts, noise, psb_human, psb_fourleg]
+  sets: [scape, tosca, faust, samba, topkids, pfarm, cuts, noise, psb_human, psb_fourleg]
   altered:
     base: scape
     cut_pairs: 20

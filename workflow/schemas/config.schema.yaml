@@ -167,7 +167,7 @@ properties:
       sets: { type: array, items: { type: string }, uniqueItems: true }
       methods:
         type: array
-        items: { enum: [drc, drc_unlabelled, ravac] }
+        items: { enum: [drc, drc_unlabelled, ravac, drape] }
         uniqueItems: true
         minItems: 1
       creatures:
@@ -203,6 +203,13 @@ properties:
       ravac:
         <<: *section
         properties: { jump: *positive, vote_width: *positive, min_confidence: *share }
+      drape:
+        <<: *section
+        properties:
+          guesses: { type: integer, minimum: 1, maximum: 100000 }
+          starts: *count
+          pieced_starts: { type: integer, minimum: 0 }
+          finalists: *count
   figures:
     <<: *section
     properties:

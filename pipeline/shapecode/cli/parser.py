@@ -126,9 +126,9 @@ def _match(match: ArgumentParser) -> None:
     match.add_argument(
         "--method",
         type=str.lower,
-        choices=["drc", "drc_unlabelled", "ravac"],
-        default="drc",
-        help="default: drc",
+        choices=["drape", "drc", "drc_unlabelled", "ravac"],
+        default="drape",
+        help="default: drape, the only one that tells left from right",
     )
     match.add_argument(
         "--part",
@@ -141,6 +141,28 @@ def _match(match: ArgumentParser) -> None:
     )
     match.add_argument(
         "--details", type=Path, metavar="FILE.json", help="feature points and sparse matches"
+    )
+    match.add_argument(
+        "--landmarks",
+        type=Path,
+        metavar="FILE",
+        help="rows of a source and a target vertex, from 0",
+    )
+    match.add_argument(
+        "--confidence", type=Path, metavar="OUT.txt", help="0 to 1 for each source vertex"
+    )
+    match.add_argument(
+        "--labels",
+        type=Path,
+        nargs=2,
+        metavar=("TARGET_LABELS", "OUT.txt"),
+        help="carry a label for each target vertex over to the source",
+    )
+    match.add_argument(
+        "--colours", type=Path, metavar="OUT.ply", help="the source in the target's vertex colours"
+    )
+    match.add_argument(
+        "--texture", type=Path, metavar="OUT.obj", help="the source with the target's texture"
     )
     match.add_argument(
         "--up", type=str.lower, choices=AXES, default="y", help="for the picture; default: y"

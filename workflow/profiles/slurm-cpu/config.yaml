@@ -16,7 +16,7 @@ default-resources:
   # slurm_partition: NAME
 # For the paper study; docs/cluster.md has the measurements. Times are in minutes.
 set-resources:
-  train: { device: cpu, mem_mb: 8000, runtime: 1440 }
+  train: { device: cpu, mem_mb: 6000 + attempt * 2000, runtime: 1440 }
   encode: { device: cpu, mem_mb: attempt * 3000, runtime: attempt * 120 }
   encode_annotated: { device: cpu, mem_mb: attempt * 3000, runtime: attempt * 60 }
   reconstruct: { device: cpu, mem_mb: attempt * 3000, runtime: attempt * 120 }

@@ -16,7 +16,7 @@ default-resources:
   # slurm_partition: NAME
 # For the paper study; docs/cluster.md has the measurements. Times are in minutes.
 set-resources:
-  train: { gpu: 1, device: cuda, mem_mb: 8000, runtime: 240 }
+  train: { gpu: 1, device: cuda, mem_mb: 6000 + attempt * 2000, runtime: 240 }
   encode: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   encode_annotated: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   reconstruct: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
