@@ -95,8 +95,8 @@ def _from_web(address: str, name: str, folder: Path, recipe: Settings) -> Path:
 
 
 def _from_hub(address: str, name: str, folder: Path, recipe: Settings) -> Path:
-    options = _hub_options(address, folder, recipe) | {"tqdm_class": _Bar}
-    path = Path(hf_hub_download(filename=name, **options))
+    options = _hub_options(address, folder, recipe)
+    path = Path(hf_hub_download(filename=name, tqdm_class=_Bar, **options))
     try:
         return verified(path, recipe)
     except FetchError:
