@@ -50,7 +50,7 @@ def read_user_text(path: Path) -> str:
     except OSError as error:
         raise BadFileError(path, error.strerror or str(error)) from None
     if "\0" in text:
-        raise BadFileError(path, "holds NUL characters; save it as plain UTF-8 text")
+        raise BadFileError(path, "not UTF-8 text, as it holds NUL; save it as UTF-8")
     return text
 
 

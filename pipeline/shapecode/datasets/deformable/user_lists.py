@@ -74,7 +74,5 @@ def _after_header(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], 
 
 def _filled_lines(path: Path) -> list[tuple[int, str]]:
     text = read_user_text(path)
-    if "\0" in text:
-        raise BadFileError(path, "not UTF-8 text; save it as UTF-8")
     lines = enumerate((line.strip() for line in text.split("\n")), 1)
     return [(number, line) for number, line in lines if line and not line.startswith("sep=")]
