@@ -26,6 +26,8 @@ from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.types import Array
 from shapecode.training.frozen import FrozenModel
 
+CLASSIFIER = "classifier.safetensors"
+
 
 class Prediction(NamedTuple):
     label: str
@@ -157,9 +159,12 @@ class Model:
             to = "points" if "points" in self.rasters else "voxels"
             given, via, up, front = self.read(self.translate(given, to)), None, "y", "z"
         allowed = ROTATIONS[allowed_rotations(up, front)] if up or front else None
+        categories = self.categories_named(category)
+        asked = len(categories) > 1 and self._orienter and (self.folder / CLASSIFIER).exists()
         return segment(
             given,
-            self.categories_named(category),
+            categories,
+            self.classify(given, via, up, front).label if asked else None,
             allowed,
             lambda turn: _mean(self._codes(given, Pose(turn), via)),
         )
@@ -169,7 +174,7 @@ class Model:
 
     @cached_property
     def _classifier(self) -> tuple[Classifier, list[str]]:
-        heads, classes = load_classifiers(self._head("classifier", "classes"))
+        heads, classes = load_classifiers(self._head(CLASSIFIER, "classes"))
         sizes = heads[SHARED].sizes if SHARED in heads else [0]
         if (sizes[0], sizes[-1]) != (self.code_size, len(classes)):
             raise BadFileError(self.folder, "its classifier does not belong to its model")
@@ -194,10 +199,10 @@ class Model:
 
     @cached_property
     def _categories(self) -> dict[str, Category]:
-        return load_categories(self._head("parts", "part labels"))
+        return load_categories(self._head("parts.safetensors", "part labels"))
 
     def _head(self, name: str, labels: str) -> Path:
-        if not (path := self.folder / f"{name}.safetensors").exists():
+        if not (path := self.folder / name).exists():
             raise ShapecodeError(
                 f"{self.folder} has no {path.name}: it was trained without {labels}"
             )

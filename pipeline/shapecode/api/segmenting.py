@@ -16,6 +16,7 @@ from shapecode.models.point_code import Category
 from shapecode.support.types import Array
 
 VOTERS = 3
+LABEL_DISCOUNT = 0.75
 MIN_POINTS = 64
 
 
@@ -33,10 +34,14 @@ class Segmentation(NamedTuple):
 def segment(
     given: Given,
     categories: dict[str, Category],
+    label: str | None,
     allowed: Array | None,
     code_at: Callable[[Array], Array],
 ) -> Segmentation:
-    """The category and pose are those in which the shape is most like the training shapes."""
+    """The category and pose are those in which the shape is most like the training shapes.
+
+    The classifier's `label` only tips the balance, as it may know nothing like this shape.
+    """
     if given.kind == "points":
         vertices, faces, outline = given.data, None, given.data
         if len(vertices) < MIN_POINTS:
@@ -48,7 +53,8 @@ def segment(
         vertices, faces, cloud = mesh.vertices, mesh.faces, sampled(mesh)[0]
         outline = vertices[np.unique(faces)]
     poses = {name: likest_pose(cloud, one.templates, allowed) for name, one in categories.items()}
-    name = min(poses, key=lambda key: poses[key][1])
+    favoured = [key for key in poses if label and key.casefold() == label.casefold()]
+    name = min(poses, key=lambda key: poses[key][1] * (LABEL_DISCOUNT if key in favoured else 1))
     rotation, category = poses[name][0], categories[name]
     turned = outline @ rotation.T
     low, high = turned.min(axis=0), turned.max(axis=0)

@@ -11,7 +11,16 @@ DRAWING_RULES = ["all", "table", "seed_table", "figure", "report"]
 def run(arguments: list[str], redraw: bool) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     allowed = ["--allowed-rules", *DRAWING_RULES] if redraw else []
-    command = [sys.executable, "-m", "snakemake", *allowed, "--snakefile", str(ROOT / "Snakefile")]
+    # -P, or a user's own random.py in this folder would be imported.
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "snakemake",
+        *allowed,
+        "--snakefile",
+        str(ROOT / "Snakefile"),
+    ]
     os.execv(sys.executable, command + list(map(_bundled_profile, arguments)))
 
 
