@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import trimesh
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from helpers import MESH_FILES, TINY, generated_mesh
@@ -101,6 +101,7 @@ def test_an_unclear_table_is_refused_with_its_cause(tmp_path, content, cause):
 
 
 @given(st.integers(0, 1000), st.booleans())
+@example(389, False)  # a tiny class whose shapes a large one holds too
 def test_every_class_trains_and_no_copy_spans_two_splits(seed, has_test):
     rng = np.random.default_rng(seed)
     labels = np.repeat(["big", "small", "two", "one", ""], [60, 9, 2, 1, 3])

@@ -57,7 +57,8 @@ def paper(tmp_path_factory):
         (folder / "downloads/T_samba").rename(folder / "fetched again")
         settings["matching"] = {"sets": sets}
         printed, results = run(), folder / "results/paper"
-        page = html.unescape((results / "report.html").read_text(encoding="utf-8"))
+        page = (results / "report.html").read_text(encoding="utf-8")
+        page = html.unescape(page.partition("<script")[0])
         yield SimpleNamespace(**locals())
 
 

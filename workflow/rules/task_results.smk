@@ -26,7 +26,7 @@ def task_results(tag):
         published = dict(published=f"{workflow.basedir}/config/published_bhcp_curves.csv")
         figures["keypoint_curves"] = tables["correspondence"] | published
         figures["keypoint_matches"] = of_heads(sets, tag, examples=made.examples)
-    for task in {"segmentation", "correspondence"} & tables.keys() if PAPER_OWNERS else ():
+    for task in sorted({"segmentation", "correspondence"} & tables.keys()) if PAPER_OWNERS else ():
         tables[f"transfer_{task}"] = tables[task]
     return captioned(tables), captioned(figures)
 

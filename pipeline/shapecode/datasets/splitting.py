@@ -40,15 +40,17 @@ def _carved(shapes: pd.DataFrame, split: str, share: float, seed: int, spare: in
     """Move a share of each class's training shapes, leaving it at least `spare`."""
     carved: set[str] = set()
     training = shapes[shapes.split == "train"]
-    groups = [set(group.content) for _, group in training.groupby("label")]
-    # A tiny class must not lose its shapes because another class holds copies of them.
-    needed = {key for contents in groups if len(contents) <= spare for key in contents}
+    # Ordered by a hash, so adding a shape moves few others.
+    groups = [
+        sorted(set(group.content), key=lambda key: value_digest([seed, key]))
+        for _, group in training.groupby("label")
+    ]
+    # A class must not lose its last shapes because another class holds copies of them.
+    needed = {key for contents in groups for key in contents[-spare:]}
     for contents in groups:
-        # Ordered by a hash, so adding a shape moves few others.
-        ordered = sorted(contents - needed, key=lambda key: value_digest([seed, key]))
+        ordered = [key for key in contents if key not in needed]
         least = 1 if len(groups) > 1 else 2
-        count = min(max(round(share * len(contents)), least), len(contents) - spare)
-        carved.update(ordered[: max(count, 0)])
+        carved.update(ordered[: max(round(share * len(contents)), least)])
     return shapes.assign(split=shapes.split.mask(shapes.content.isin(carved), split))
 
 
