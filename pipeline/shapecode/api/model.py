@@ -95,7 +95,7 @@ class Model:
         front: str | None = None,
     ) -> Array:
         """The shape's code (code_size,): the mean of `encode_each`."""
-        return _mean(self.encode_each(shape, via, up, front))
+        return mean_code(self.encode_each(shape, via, up, front))
 
     def decode(self, code: Array, to: str) -> Array:
         """A raster in the frame: voxels (R, R, R), points (N, 3) or views (V, S, S)."""
@@ -166,7 +166,7 @@ class Model:
             categories,
             self.classify(given, via, up, front).label if asked else None,
             allowed,
-            lambda turn: _mean(self._codes(given, Pose(turn), via)),
+            lambda turn: mean_code(self._codes(given, Pose(turn), via)),
         )
 
     def classes(self) -> list[str]:
@@ -232,5 +232,5 @@ def nearest(code: Array, codes: Array, count: int) -> list[Hit]:
     ]
 
 
-def _mean(codes: dict[str, Array]) -> Array:
+def mean_code(codes: dict[str, Array]) -> Array:
     return np.mean(list(codes.values()), axis=0)

@@ -164,6 +164,4 @@ def _match(match: ArgumentParser) -> None:
     match.add_argument(
         "--texture", type=Path, metavar="OUT.obj", help="the source with the target's texture"
     )
-    match.add_argument(
-        "--up", type=str.lower, choices=AXES, default="y", help="for the picture; default: y"
-    )
+    _axis(match, "--up", "for the picture; default: y", "y")

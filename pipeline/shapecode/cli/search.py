@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.api.model import Hit, nearest
+from shapecode.api.model import Hit, mean_code, nearest
 from shapecode.cli.job import Job
 from shapecode.cli.outputs import check_suffix, write_csv
 from shapecode.storage.codes import SUFFIXES, read_codes
@@ -37,7 +37,7 @@ def run(
         and sheet.parent.resolve() in map(Path.resolve, queries.files + members.files)
     ):
         raise BadFileError(sheet, "this is one of a shape's views, which a result must not replace")
-    code = cache(lambda path, via: np.mean(list(job.codes(path, via).values()), axis=0))
+    code = cache(lambda path, via: mean_code(job.codes(path, via)))
     asked = dict(queries.each("encode queries", lambda path: code(path, job.via)))
     if not collection:
         members.files = list(asked)  # those that are bad have been told of

@@ -1,9 +1,9 @@
 import sys
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
+from shapecode.api.model import mean_code
 from shapecode.cli.job import Job
 from shapecode.cli.outputs import ResultFolder
 from shapecode.geometry.isosurface import voxel_surface
@@ -18,7 +18,7 @@ def run(paths: list[Path], output: Path, to: str | None, job: Job) -> int:
     folder = ResultFolder(output, inputs.files)
 
     def translate(path: Path) -> None:
-        code = np.mean(list(job.codes(path, job.via).values()), axis=0)
+        code = mean_code(job.codes(path, job.via))
         for name in [to] if to else job.model.representations:
             raster = job.model.decode(code, name)
             if name == "views":
