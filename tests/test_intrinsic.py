@@ -32,7 +32,7 @@ def test_both_searches_agree_with_scipy(seed):
 
 def test_each_farthest_point_is_the_farthest():
     mesh, _ = creature()
-    points = Graph.of_edges(mesh.vertices, mesh.faces).spread(7, 30)
+    points = Graph.of_edges(mesh.vertices, mesh.faces).spread([7], 30)
     nearest = np.minimum.accumulate(peer_distances(mesh, points))
     np.testing.assert_array_equal(nearest.argmax(axis=1)[:-1], points[1:])
 

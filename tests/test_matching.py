@@ -155,7 +155,7 @@ def test_interpolation_finds_the_least_cost_vertex():
     graphs = [
         Graph.of_edges(mesh.vertices, mesh.faces) for mesh, _ in (creature(), creature(pose=1))
     ]
-    ours, theirs = (graph.distances(graphs[0].spread(0, 40)) for graph in graphs)
+    ours, theirs = (graph.distances(graphs[0].spread([0], 40)) for graph in graphs)
     exact = [(((theirs.T - row) / (row + 0.3)) ** 2).sum(axis=1).argmin() for row in ours.T]
     assert (interpolate(ours, theirs, graphs[1]) == exact).mean() > 0.95
 

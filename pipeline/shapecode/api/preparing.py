@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from shapecode.api.given import Given
-from shapecode.geometry.frame import to_frame
+from shapecode.geometry.frame import boxed, to_frame
 from shapecode.geometry.isosurface import voxel_surface
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.splatting import splat
@@ -54,7 +54,7 @@ def _framed(points: Array) -> Array:
     # A stored raster falls a little short of its frame's sides, and must stay as it is.
     if np.abs(points).max() <= 0.5 and (high - low).max() > 0.9 and np.abs(low + high).max() < 0.1:
         return points
-    return (points - (low + high) / 2) / (high - low).max()
+    return boxed(points, points)
 
 
 def _fit_points(points: Array, rotation: Array, settings: Settings) -> Array:

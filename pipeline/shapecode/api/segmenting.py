@@ -10,7 +10,7 @@ from shapecode.api.given import Given
 from shapecode.api.preparing import surface_of, thinned
 from shapecode.datasets.annotated.shape import POINTS, sampled
 from shapecode.geometry.alignment import likest_pose
-from shapecode.geometry.frame import axes_of
+from shapecode.geometry.frame import axes_of, boxed
 from shapecode.geometry.local_features import local_features
 from shapecode.models.point_code import Category
 from shapecode.support.types import Array
@@ -56,12 +56,10 @@ def segment(
     favoured = [key for key in poses if label and key.casefold() == label.casefold()]
     name = min(poses, key=lambda key: poses[key][1] * (LABEL_DISCOUNT if key in favoured else 1))
     rotation, category = poses[name][0], categories[name]
-    turned = outline @ rotation.T
-    low, high = turned.min(axis=0), turned.max(axis=0)
-    framed = (cloud @ rotation.T - (low + high) / 2) / (high - low).max()
+    framed = boxed(cloud @ rotation.T, outline @ rotation.T)
     chances = category.head.chances(local_features(framed), code_at(rotation))
     distances, near = KDTree(cloud).query(vertices, VOTERS)
-    weights = 1 / (distances + 1e-9 * (high - low).max())
+    weights = 1 / (distances + 1e-9 * np.ptp(cloud, axis=0).max())
     votes = np.einsum("vn,vnp->vp", weights / weights.sum(axis=1, keepdims=True), chances[near])
     labels, confidence = votes.argmax(axis=1), votes.max(axis=1)
     return Segmentation(

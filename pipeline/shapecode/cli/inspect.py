@@ -3,18 +3,12 @@ from pathlib import Path
 
 from shapecode.cli.inputs import Inputs
 from shapecode.geometry.readers import read_mesh
-from shapecode.support.errors import BadFileError
 from shapecode.support.files import as_text
 
 
 def run(paths: list[Path], as_json: bool) -> int:
     inputs = Inputs(paths)
-    for path in inputs.files:
-        try:
-            mesh = read_mesh(path)
-        except BadFileError as error:
-            inputs.refuse(error)
-            continue
+    for path, mesh in inputs.each("inspect", read_mesh):
         bounds = mesh.bounds.tolist()
         facts = {
             "path": as_text(path),

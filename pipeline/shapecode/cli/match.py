@@ -53,18 +53,18 @@ def run(
     ours, theirs = _outline(source, meshes[0], settings), _outline(target, meshes[1], settings)
     check_build = part == "auto" and which_is_part(ours, theirs) == "neither"
     part = which_is_part(ours, theirs) if part == "auto" else part
-    sides = _labelled(ours, theirs) if details or method != "drape" else []
+    found = None
     if method == "drape":
         found = drape(Proxy.of(ours), Proxy.of(theirs), settings[method], part, known)
-    else:
-        found = match(sides[0], sides[1], method, settings, part)
     # Fused limbs change a body's distances, so a good fit outranks them.
-    if check_build and (found.confidence or 0) < DOUBTFUL:
+    if check_build and (found is None or (found.confidence or 0) < DOUBTFUL):
         try:
             check_alike(ours, theirs)
         except UnmatchableError as error:
             advice = "If one is part of the other, give --part; --part neither matches anyway"
             raise ShapecodeError(f"{source} and {target}: {error}. {advice}.") from None
+    sides = _labelled(ours, theirs) if details or found is None else []
+    found = found or match(sides[0], sides[1], method, settings, part)
     with replacing(output) as draft:
         np.savetxt(draft, found.dense, "%d")
     if details:

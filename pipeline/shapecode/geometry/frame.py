@@ -42,9 +42,13 @@ QUARTER_TURNS = np.stack(
 )
 
 
+def boxed(points: Array, outline: Array) -> Array:
+    """Shift and scale `points` by what puts the box of `outline` (N, 3) in the frame."""
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    return (points - (low + high) / 2) / (high - low).max()
+
+
 def to_frame(mesh: Mesh, rotation: Array) -> Mesh:
-    low, high = mesh.bounds
-    centred = (mesh.vertices - (low + high) / 2) / (high - low).max()
-    turned = replace(mesh, vertices=centred @ rotation.T)
+    turned = replace(mesh, vertices=boxed(mesh.vertices, mesh.bounds) @ rotation.T)
     # Only a quarter turn takes a box to a box.
     return turned if np.abs(rotation).sum() == 3 else to_frame(turned, np.eye(3))

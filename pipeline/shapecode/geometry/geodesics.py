@@ -1,7 +1,8 @@
 """Shortest paths on a surface, in memory linear in its size."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numba
@@ -45,32 +46,20 @@ class Graph(NamedTuple):
             _relax(*self, int(source), row)
         return rows
 
-    def farthest_points(self, first: int) -> Iterator[tuple[int, float]]:
-        """`first`, then each vertex that is farthest from those before it, with that distance."""
-        nearest = np.full(len(self.starts) - 1, np.inf)
-        vertex = first
-        while nearest[vertex] > 0:
+    def farthest_points(self, *firsts: int) -> Iterator[tuple[int, float]]:
+        """`firsts`, then each vertex that is farthest from those before it, with that distance."""
+        nearest, given = np.full(len(self.starts) - 1, np.inf), map(int, firsts)
+        while nearest[vertex := next(given, int(nearest.argmax()))] > 0:
             yield vertex, float(nearest[vertex])
             _relax(*self, vertex, nearest)
-            vertex = int(nearest.argmax())
 
-    def spread(self, first: int, count: int) -> Array:
-        points = zip(range(count), self.farthest_points(first), strict=False)
-        return np.array([vertex for _, (vertex, _) in points])
-
-    def spread_from(self, firsts: Array, count: int) -> Array:
-        """`firsts`, then farthest points until there are `count`, or no vertex is left."""
-        nearest, chosen = np.full(len(self.starts) - 1, np.inf), list[int]()
-        while len(chosen) < min(count, len(nearest)):
-            chosen.append(
-                int(firsts[len(chosen)] if len(chosen) < len(firsts) else nearest.argmax())
-            )
-            _relax(*self, chosen[-1], nearest)
-        return np.array(chosen)
+    def spread(self, firsts: Iterable[int], count: int) -> Array:
+        """The first `count` farthest points, or every vertex if there are fewer."""
+        return np.array([vertex for vertex, _ in islice(self.farthest_points(*firsts), count)])
 
     def between(self, sources: Array, targets: Array) -> Array:
         """The exact length of the shortest path from each source to its own target."""
-        guides = np.ascontiguousarray(self.distances(self.spread(0, GUIDES)).T)
+        guides = np.ascontiguousarray(self.distances(self.spread([0], GUIDES)).T)
         return _search(*self, guides, sources, targets)
 
 

@@ -25,7 +25,7 @@ def interpolate(source: Array, target: Array, graph: Graph) -> Array:
     target's. The cost is Σ w (g - g')², with w = 1 / (g + REACH)², so near matches count most.
     """
     ours, theirs = (np.ascontiguousarray(rows.T, np.float32) for rows in (source, target))
-    candidates = graph.spread(int(target[0].argmin()), CANDIDATES)
+    candidates = graph.spread([int(target[0].argmin())], CANDIDATES)
     powers = np.hstack([theirs[candidates] ** 2, -2 * theirs[candidates]]).T
     mapped = np.empty(len(ours), np.int64)
     for start in range(0, len(ours), BLOCK):

@@ -23,7 +23,7 @@ class Ruler:
 
     @cached_property
     def samples(self) -> Array:
-        return self.surface.to_file[self.graph.spread(self.surface.outermost, SAMPLES)]
+        return self.surface.to_file[self.graph.spread([self.surface.outermost], SAMPLES)]
 
     @cached_property
     def diameter(self) -> float:

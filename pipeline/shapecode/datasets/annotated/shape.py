@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.geometry.frame import to_frame, upright_rotation
+from shapecode.geometry.frame import boxed, to_frame, upright_rotation
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.neighbours import chamfer_table
 from shapecode.geometry.readers import read_mesh
@@ -29,12 +29,11 @@ class Shape:
     model: str = ""  # its ShapeNet id, which several data sets share
 
     def framed(self, rotation: Array) -> "Shape":
-        turned = self.points if self.mesh is None else self.mesh.triangles.reshape(-1, 3)
-        turned = turned @ rotation.T
-        centre, size = (turned.min(axis=0) + turned.max(axis=0)) / 2, np.ptp(turned, axis=0).max()
+        outline = self.points if self.mesh is None else self.mesh.triangles.reshape(-1, 3)
+        turned = outline @ rotation.T
 
         def move(points: Array) -> Array:
-            return (points @ rotation.T - centre) / size
+            return boxed(points @ rotation.T, turned)
 
         return replace(
             self,
@@ -63,9 +62,9 @@ class Shape:
 def sampled(mesh: Mesh, face_parts: Array | None = None) -> tuple[Array, Array]:
     """Points and their parts. `face_parts` follows the faces of the file."""
     points, faces = sample_surface(mesh.triangles, POINTS, np.random.default_rng(1))
-    return points, np.full(POINTS, UNLABELLED) if face_parts is None else face_parts[
-        mesh.source_faces[faces]
-    ]
+    if face_parts is None:
+        return points, np.full(POINTS, UNLABELLED)
+    return points, face_parts[mesh.source_faces[faces]]
 
 
 def resampled(count: int) -> Array:

@@ -37,7 +37,7 @@ class Proxy(NamedTuple):
         outward = outward_faces(surface.vertices, surface.faces)
         vertices, faces = subdivided(surface.vertices, outward, LONGEST_EDGE)
         graph = Graph.of_edges(vertices, faces)
-        seeds = graph.spread_from(shape.features.vertices, CELLS)
+        seeds = graph.spread(shape.features.vertices, CELLS)
         edges = csr_array((graph.lengths, graph.neighbours, graph.starts))
         nearest = dijkstra(edges, indices=seeds, min_only=True, return_predecessors=True)[2]
         order = np.argsort(seeds)
