@@ -19,7 +19,7 @@ from shapecode.training.loop import Trainer
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import Runtime, generator, pick_runtime, runtime_name
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import VARIANTS, Recipe
+from shapecode.training.variants import VARIANTS, Recipe, variant_settings
 
 SHAPENET_EPOCH = 35_764
 SPLITS = ("train", "validation", "test")
@@ -62,10 +62,9 @@ def build(
     settings: dict[str, Any], splits: list[Shapes], variant: str, runtime: Runtime, **changes: int
 ) -> Trainer:
     torch.manual_seed(0)
-    recipe = Recipe(
-        **settings["training"] | (settings["refined"] if variant == "refined" else {}) | changes
-    )
-    model = ShapeUnicode(settings["rasters"], **settings["model"])
+    own = variant_settings(settings, variant)
+    recipe = Recipe(**own["training"] | changes)
+    model = ShapeUnicode(settings["rasters"], **own["model"])
     objective = Objective(model, VARIANTS[variant], recipe, splits[0].labels.bincount())
     return Trainer(objective, splits[0], splits[1], 0, runtime)
 

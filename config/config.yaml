@@ -50,7 +50,7 @@ training:
   averaging: 0.995
   reconstruction_scale: 10
 
-# Our own recipe: what the `refined` variant changes in `training`.
+# Our own recipe: what the `refined` variant changes in `training` and `model`.
 refined:
   epochs: 36
   batch_size: 32
@@ -61,9 +61,12 @@ refined:
   weight_decay: 0.05
   stretch: 0.15
   contrast: 3
+  temperature: 0.1
+  kinship: 0.1
   label_smoothing: 0.1
   class_balance: 0.5
   decode_once: true
+  deep: true
 
 classifier:
   hidden: [512, 256]

@@ -210,7 +210,7 @@ def test_segment_labels_every_vertex_of_the_file_and_never_replaces_one(command)
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "upgrade shapecode"),
+        ({"version": 3}, "upgrade shapecode"),
         ({"rasters": {"files": {}}}, "'files' was unexpected"),
         (
             {"model": {"width": 10**5, "code_size": 16, "min_deviation": 1}},

@@ -7,8 +7,8 @@ import torch
 
 from helpers import TINY, generated_mesh
 from shapecode.models import points, voxels
-from shapecode.models.layers import Subdivide
-from shapecode.models.unicode import Gaussian
+from shapecode.models.layers import Subdivide, patches
+from shapecode.models.unicode import Gaussian, ShapeUnicode
 from shapecode.representations import rasterise_mesh
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
@@ -20,6 +20,7 @@ from shapecode.training.objective import (
     adaptive_weights,
     contrastive_loss,
     embedding_loss,
+    kin_targets,
 )
 from shapecode.training.runtime import generator
 from shapecode.training.shapes import Shapes
@@ -181,11 +182,38 @@ def test_fusion_weights_match_the_closed_form():
 
 
 def test_contrastive_loss_matches_the_closed_form():
-    # Orthogonal codes: each is 1 / 0.1 nearer to its own shape than to the three others.
-    assert contrastive_loss([torch.eye(4), 3 * torch.eye(4)]).item() == pytest.approx(
-        np.log(1 + 3 * np.exp(-10)), rel=1e-2
+    # Orthogonal codes: each is 1 / 0.5 nearer to its own shape than to the three others.
+    codes, own, surprise = [torch.eye(4), 3 * torch.eye(4)], torch.eye(4), np.log1p(3 * np.exp(-2))
+    assert contrastive_loss(codes, own, 0.5).item() == pytest.approx(surprise)
+    assert contrastive_loss([torch.ones(4, 2)] * 3, own, 0.5).item() == pytest.approx(np.log(4))
+    # In classes of two, half of the kinship goes to a shape that is 2 further off.
+    pairs = kin_targets(torch.tensor([0, 0, 1, 1]), 0.2)
+    assert contrastive_loss(codes, pairs, 0.5).item() == pytest.approx(surprise + 0.1 * 2)
+
+
+def test_unlabelled_shapes_are_no_ones_kin():
+    targets = kin_targets(torch.tensor([3, UNLABELLED, 3, UNLABELLED]), 0.2)
+    expected = [[0.9, 0, 0.1, 0], [0, 1, 0, 0], [0.1, 0, 0.9, 0], [0, 0, 0, 1]]
+    torch.testing.assert_close(targets, torch.tensor(expected))
+
+
+@pytest.mark.parametrize(("axes", "convolve"), [(2, torch.conv2d), (3, torch.conv3d)])
+def test_a_dense_layer_on_patches_is_a_strided_convolution(axes, convolve):
+    grids = torch.randn(2, *[8] * axes, generator=generator(0))
+    kernels = torch.randn(5, 1, *[4] * axes, generator=generator(1))
+    torch.testing.assert_close(
+        (patches(grids, 4) @ kernels.flatten(1).T).movedim(-1, 1),
+        convolve(grids[:, None], kernels, stride=4),
     )
-    assert contrastive_loss([torch.ones(4, 2)] * 3).item() == pytest.approx(np.log(4))
+
+
+@pytest.mark.parametrize(("resolution", "size"), [(16, 32), (32, 64), (64, 256), (128, 512)])
+def test_deep_encoders_take_every_size_of_raster(resolution, size):
+    rasters = {"voxels": {"resolution": resolution}, "views": {"size": size, "azimuths": [0]}}
+    deep, plain = (ShapeUnicode(rasters, 2, 16, 0.05, deep) for deep in (True, False))
+    for name, shape in (("voxels", [resolution] * 3), ("views", [1, size, size])):
+        assert deep.encode(name, torch.rand(2, *shape, generator=generator(0))).shape == (2, 16)
+        assert type(deep.encoders[name].body) is not type(plain.encoders[name].body)
 
 
 def test_unlabelled_shapes_do_not_count_and_small_classes_count_more(shapes):

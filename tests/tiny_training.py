@@ -26,6 +26,7 @@ REFINED = PAPER._replace(
     weight_decay=0.05,
     stretch=0.15,
     contrast=3,
+    kinship=0.1,
     label_smoothing=0.1,
     class_balance=0.5,
     decode_once=True,
@@ -34,7 +35,9 @@ REFINED = PAPER._replace(
 
 def objective(variant="joint", **changes):
     torch.manual_seed(0)
-    model = ShapeUnicode(RASTERS, width=2, code_size=16, min_deviation=0.05)
+    model = ShapeUnicode(
+        RASTERS, width=2, code_size=16, min_deviation=0.05, deep=variant == "refined"
+    )
     recipe = (REFINED if variant == "refined" else PAPER)._replace(**changes)
     return Objective(model, VARIANTS[variant], recipe, class_sizes=torch.tensor([9, 4]))
 

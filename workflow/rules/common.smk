@@ -15,6 +15,7 @@ from shapecode.support.digest import value_digest
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.settings import resolve_settings
 from shapecode.support.wiring import as_json, code, content, exposed, fingerprint, flags
+from shapecode.training.variants import variant_settings
 
 try:
     SETTINGS = resolve_settings(config)
@@ -63,8 +64,7 @@ def run_settings(**more):
 
 
 def training_settings(wildcards):
-    own = SETTINGS["refined"] if variant_of(wildcards) == "refined" else {}
-    return run_settings(model=SETTINGS["model"], training=SETTINGS["training"] | own)(wildcards)
+    return run_settings(**variant_settings(SETTINGS, variant_of(wildcards)))(wildcards)
 
 
 def set_settings(**more):

@@ -102,9 +102,12 @@ properties:
       weight_decay: { type: number, minimum: 0 }
       stretch: *share
       contrast: { type: number, minimum: 0 }
+      temperature: *positive
+      kinship: *share
       label_smoothing: *share
       class_balance: { type: number, minimum: 0, maximum: 1 }
       decode_once: { type: boolean }
+      deep: { type: boolean }
   classifier:
     <<: *section
     properties:

@@ -18,7 +18,7 @@ from shapecode.support.errors import BadFileError
 from shapecode.support.rasters import raster_faults
 from shapecode.support.types import Settings
 
-UNICODE = Format("shapecode model", 1)
+UNICODE = Format("shapecode model", 2)
 Network = TypeVar("Network", bound=nn.Module)
 
 

@@ -22,6 +22,41 @@ def halving(dimensions: int, channels: int, width: int, side: int) -> tuple[nn.S
     return nn.Sequential(*layers), channels
 
 
+def patches(grids: Tensor, side: int) -> Tensor:
+    """(B, *grid) cut into flat patches of `side` cells each way: (B, *coarser grid, cells)."""
+    axes = range(1, grids.ndim)
+    for axis in axes:
+        grids = grids.unfold(axis, side, side)
+    return grids.flatten(len(axes) + 1)
+
+
+class PatchNetwork(nn.Module):
+    """Features of a grid (B, *grid): what it holds anywhere, and roughly what lies where.
+
+    Large patches make the fine layers cheap, which pays for a deeper, wider coarse one.
+    """
+
+    def __init__(self, dimensions: int, side: int, patch: int, width: int, pooled: int) -> None:
+        super().__init__()
+        self.patch = patch
+        self.first = nn.Linear(patch**dimensions, 2 * width, bias=False)
+        self.rest, channels = halving(dimensions, 2 * width, width, side // patch)
+        self.residual = nn.Sequential(
+            CONVOLUTION[dimensions](channels, channels, 3, padding=1, bias=False),
+            NORMALISATION[dimensions](channels),
+        )
+        self.anywhere = nn.Linear(channels, pooled, bias=False)
+        self.normalise = nn.BatchNorm1d(pooled)
+        self.placed = nn.Linear(channels, width)
+        self.features = pooled + width * COARSEST**dimensions
+
+    def forward(self, grids: Tensor) -> Tensor:
+        coarse = self.rest(self.first(patches(grids, self.patch)).movedim(-1, 1))
+        cells = torch.relu(coarse + self.residual(coarse)).movedim(1, -1).flatten(1, -2)
+        anywhere = self.normalise(self.anywhere(cells).amax(dim=1))
+        return torch.cat([anywhere, self.placed(cells).relu().flatten(1)], dim=1)
+
+
 class Subdivide(nn.Module):
     """A dense layer turns each cell into a patch of cells: (B, *grid, C) to a finer grid.
 

@@ -12,7 +12,10 @@ from shapecode.support.types import Settings
 
 
 class Networks(Protocol):
-    """What the module of a representation provides. An Encoder has an output size, `features`."""
+    """What the module of a representation provides. An Encoder has an output size, `features`.
+
+    It may also provide a DeepEncoder, which a deep model uses in the Encoder's place.
+    """
 
     Encoder: Callable[[Settings, int], nn.Module]
     Decoder: Callable[[Settings, int, int], nn.Module]
@@ -57,13 +60,20 @@ class GaussianEncoder(nn.Module):
 
 class ShapeUnicode(nn.Module):
     def __init__(
-        self, rasters: dict[str, Settings], width: int, code_size: int, min_deviation: float
+        self,
+        rasters: dict[str, Settings],
+        width: int,
+        code_size: int,
+        min_deviation: float,
+        deep: bool = False,
     ) -> None:
         super().__init__()
         self.names, self.rasters, self.code_size = sorted(rasters), rasters, code_size
         self.encoders, self.decoders = nn.ModuleDict(), nn.ModuleDict()
         for name in self.names:
-            body = networks(name).Encoder(rasters[name], width)
+            plain = networks(name).Encoder
+            encoder = getattr(networks(name), "DeepEncoder", plain) if deep else plain
+            body = encoder(rasters[name], width)
             self.encoders[name] = GaussianEncoder(body, width, code_size, min_deviation)
             self.decoders[name] = networks(name).Decoder(rasters[name], width, code_size)
 

@@ -4,7 +4,15 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn.functional import mse_loss
 
-from shapecode.models.layers import COARSEST, Blend, Subdivide, from_code, halving
+from shapecode.models.layers import (
+    COARSEST,
+    Blend,
+    PatchNetwork,
+    Subdivide,
+    from_code,
+    halving,
+    patches,
+)
 from shapecode.models.warping import warp_grids
 from shapecode.support.types import Settings
 
@@ -21,8 +29,18 @@ class Encoder(nn.Module):
         self.features = len(raster["azimuths"]) * channels * COARSEST**2
 
     def forward(self, views: Tensor) -> Tensor:
-        patches = views.flatten(0, 1).unfold(1, PATCH, PATCH).unfold(2, PATCH, PATCH).flatten(3)
-        return self.rest(self.first(patches).movedim(-1, 1)).reshape(len(views), -1)
+        cells = self.first(patches(views.flatten(0, 1), PATCH))
+        return self.rest(cells.movedim(-1, 1)).reshape(len(views), -1)
+
+
+class DeepEncoder(nn.Module):
+    def __init__(self, raster: Settings, width: int) -> None:
+        super().__init__()
+        self.each = PatchNetwork(2, raster["size"], patch=8, width=width, pooled=8 * width)
+        self.features = len(raster["azimuths"]) * self.each.features
+
+    def forward(self, views: Tensor) -> Tensor:
+        return self.each(views.flatten(0, 1)).reshape(len(views), -1)
 
 
 class Decoder(nn.Module):

@@ -3,7 +3,7 @@
 from torch import Generator, Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from shapecode.models.layers import COARSEST, Blend, Subdivide, from_code, halving
+from shapecode.models.layers import COARSEST, Blend, PatchNetwork, Subdivide, from_code, halving
 from shapecode.models.warping import warp_grids
 from shapecode.support.types import Settings
 
@@ -20,6 +20,11 @@ class Encoder(nn.Module):
 
     def forward(self, voxels: Tensor) -> Tensor:
         return self.rest(self.first(voxels[:, None])).flatten(1)
+
+
+class DeepEncoder(PatchNetwork):
+    def __init__(self, raster: Settings, width: int) -> None:
+        super().__init__(3, raster["resolution"], patch=4, width=width, pooled=16 * width)
 
 
 class Decoder(nn.Module):

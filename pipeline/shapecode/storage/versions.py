@@ -9,7 +9,7 @@ from shapecode.support.errors import BadFileError
 
 class Format(NamedTuple):
     name: str
-    version: int
+    version: int  # the one that is written; all earlier ones are read too
 
     def stamp(self) -> dict[str, Any]:
         return {"format": self.name, "version": self.version}
@@ -17,9 +17,9 @@ class Format(NamedTuple):
     def check(self, path: Path, header: Mapping[str, Any]) -> None:
         if header.get("format") != self.name:
             raise BadFileError(path, f"not in the format {self.name!r}, or not written to the end")
-        if header.get("version") != self.version:
+        if header.get("version") not in range(1, self.version + 1):
             raise BadFileError(
                 path,
-                f"format version {header.get('version')}, but this release reads version "
+                f"format version {header.get('version')}, but this release reads up to version "
                 f"{self.version}; upgrade shapecode",
             )

@@ -11,7 +11,6 @@ from shapecode.models.unicode import Gaussian, ShapeUnicode, networks
 from shapecode.training.variants import Recipe, Variant
 
 UNLABELLED = -1
-TEMPERATURE = 0.1
 
 
 class Batch(NamedTuple):
@@ -55,11 +54,17 @@ def embedding_loss(gaussians: list[Gaussian]) -> Tensor:
     return torch.stack([(a - b).abs().mean() for a, b in permutations(outputs, 2)]).sum()
 
 
-def contrastive_loss(means: list[Tensor]) -> Tensor:
-    """InfoNCE: each code must pick its own shape from the batch's codes of each other encoder."""
-    own = torch.arange(len(means[0]), device=means[0].device)
-    tables = [normalize(a) @ normalize(b).T / TEMPERATURE for a, b in combinations(means, 2)]
-    return torch.stack([cross_entropy(way, own) for t in tables for way in (t, t.T)]).mean()
+def contrastive_loss(means: list[Tensor], targets: Tensor, temperature: float) -> Tensor:
+    """InfoNCE: each code must pick its `targets` from the batch's codes of each other encoder."""
+    tables = [normalize(a) @ normalize(b).T / temperature for a, b in combinations(means, 2)]
+    return torch.stack([cross_entropy(way, targets) for t in tables for way in (t, t.T)]).mean()
+
+
+def kin_targets(labels: Tensor, kinship: float) -> Tensor:
+    """(B, B): each shape picks itself, but spreads the share `kinship` evenly over its class."""
+    own = torch.eye(len(labels), device=labels.device)
+    kin = own.maximum((labels[:, None] == labels) & (labels != UNLABELLED))
+    return own.lerp(kin / kin.sum(dim=1, keepdim=True), kinship)
 
 
 class Objective(nn.Module):
@@ -108,7 +113,10 @@ class Objective(nn.Module):
         if self.variant.embedding:
             embedding = embedding_loss(gaussians)
         if self.recipe.contrast:
-            contrast = self.recipe.contrast * contrastive_loss([mean for mean, _ in gaussians])
+            targets = kin_targets(batch.labels, self.recipe.kinship if self.classifies else 0)
+            contrast = self.recipe.contrast * contrastive_loss(
+                [mean for mean, _ in gaussians], targets, self.recipe.temperature
+            )
         return Terms(reconstruction, embedding, contrast, classification, accuracy)
 
     def _reconstruction(

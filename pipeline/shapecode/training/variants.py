@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from shapecode.support.types import Settings
+
 
 class Variant(NamedTuple):
     translation: bool = True
@@ -21,7 +23,7 @@ VARIANTS = {
     "no_embedding": Variant(embedding=False),
     "no_translation": Variant(translation=False),
     "no_classification": Variant(classification=False),
-    "refined": Variant(),  # it differs in its Recipe
+    "refined": Variant(),  # it differs in its settings
 }
 
 
@@ -38,6 +40,17 @@ class Recipe(NamedTuple):
     weight_decay: float = 0
     stretch: float = 0
     contrast: float = 0
+    temperature: float = 0.1
+    kinship: float = 0
     label_smoothing: float = 0
     class_balance: float = 0
     decode_once: bool = False
+
+
+def variant_settings(settings: Settings, variant: str) -> Settings:
+    """The sections `model` and `training`, as a variant uses them."""
+    model, training = settings["model"], settings["training"]
+    if variant == "refined":
+        training = training | settings["refined"]
+        model = model | {"deep": training.pop("deep")}
+    return {"model": model, "training": training}
