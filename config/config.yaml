@@ -52,7 +52,7 @@ training:
 
 # Our own recipe: what the `refined` variant changes in `training` and `model`.
 refined:
-  epochs: 36
+  epochs: 48
   batch_size: 32
   learning_rate: 0.003
   reconstruction_scale: 5
@@ -60,9 +60,8 @@ refined:
   schedule: cosine
   weight_decay: 0.05
   stretch: 0.15
-  contrast: 3
-  temperature: 0.1
-  kinship: 0.1
+  contrast: 8
+  kinship: 0.05
   label_smoothing: 0.1
   class_balance: 0.5
   decode_once: true

@@ -182,13 +182,13 @@ def test_fusion_weights_match_the_closed_form():
 
 
 def test_contrastive_loss_matches_the_closed_form():
-    # Orthogonal codes: each is 1 / 0.5 nearer to its own shape than to the three others.
-    codes, own, surprise = [torch.eye(4), 3 * torch.eye(4)], torch.eye(4), np.log1p(3 * np.exp(-2))
-    assert contrastive_loss(codes, own, 0.5).item() == pytest.approx(surprise)
-    assert contrastive_loss([torch.ones(4, 2)] * 3, own, 0.5).item() == pytest.approx(np.log(4))
-    # In classes of two, half of the kinship goes to a shape that is 2 further off.
+    # Orthogonal codes: each is 1 / 0.1 nearer to its own shape than to the three others.
+    codes, own, surprise = [torch.eye(4), 3 * torch.eye(4)], torch.eye(4), np.log1p(3 * np.exp(-10))
+    assert contrastive_loss(codes, own).item() == pytest.approx(surprise, rel=1e-2)
+    assert contrastive_loss([torch.ones(4, 2)] * 3, own).item() == pytest.approx(np.log(4))
+    # In classes of two, half of the kinship goes to a shape that is 10 further off.
     pairs = kin_targets(torch.tensor([0, 0, 1, 1]), 0.2)
-    assert contrastive_loss(codes, pairs, 0.5).item() == pytest.approx(surprise + 0.1 * 2)
+    assert contrastive_loss(codes, pairs).item() == pytest.approx(surprise + 0.1 * 10)
 
 
 def test_unlabelled_shapes_are_no_ones_kin():

@@ -102,7 +102,6 @@ properties:
       weight_decay: { type: number, minimum: 0 }
       stretch: *share
       contrast: { type: number, minimum: 0 }
-      temperature: *positive
       kinship: *share
       label_smoothing: *share
       class_balance: { type: number, minimum: 0, maximum: 1 }

@@ -13,7 +13,7 @@ from shapecode.training.objective import Batch, Objective
 from shapecode.training.runtime import MovingAverage, Runtime
 
 WARM_UP = 0.05  # of a cosine schedule's steps
-FADE_OUT = 0.25  # of all steps
+FADE_OUT = 0.5  # of all steps
 
 
 class Step:
