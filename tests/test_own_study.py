@@ -31,7 +31,7 @@ CLASSES = {"chair": f"=chair {MARKUP}", "car": "<b>car & <script>"}
 SETTINGS = {
     "study": "own",
     "model": {"width": 4},
-    "refined": {"epochs": 4, "min_epoch_steps": 15},
+    "refined": {"epochs": 8, "min_epoch_steps": 15},  # fewer leave the point encoder unsettled
     "classifier": {"epochs": 10},
     "orientation": {"steps": 150},
     "point_code": {"max_shapes": 8, "hidden": 32, "steps": 100},
