@@ -15,13 +15,13 @@ import training
 
 from shapecode.geometry.readers import find_meshes
 from shapecode.support.hardware import cpu_name
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 
 TYPICAL, LARGE, TRAINED = 24, 4, 500
 
 
 def main(folder: Path) -> None:
-    pick_device("cpu")
+    tune_process()
     paths = sorted(find_meshes(folder), key=os.path.getsize)
     # From the middle of each equal share of the files by size, so that no size is left out.
     typical = [paths[int((index + 0.5) * len(paths) / TYPICAL)] for index in range(TYPICAL)]

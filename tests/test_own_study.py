@@ -231,6 +231,11 @@ def test_a_model_file_is_not_trusted(model, tmp_path, change, cause):
         Model(tmp_path)
 
 
+def test_a_model_leaves_its_callers_arithmetic_alone(model):
+    Model(model.folder).encode(build("car", 0)[:2])
+    assert np.float64(2.0**-1022) / 2 > 0
+
+
 def test_a_model_with_no_orienter_works_once_it_is_told_which_way_is_up(model, tmp_path):
     older = Model(
         shutil.copytree(

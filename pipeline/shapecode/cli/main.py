@@ -6,6 +6,7 @@ from importlib import import_module
 
 from shapecode.cli.parser import AXES, MODEL_COMMANDS, WORKFLOW_COMMANDS, build_parser
 from shapecode.support.errors import ShapecodeError
+from shapecode.support.memory import keep_freed_memory
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -16,6 +17,7 @@ def main(arguments: list[str] | None = None) -> int:
     command = options.pop("command")
     try:
         if command in MODEL_COMMANDS:
+            keep_freed_memory()
             shared = {key: options.pop(key) for key in ("model", "via", "up", "front")}
             options["job"] = import_module("shapecode.cli.job").Job(**shared)
         return import_module(f"shapecode.cli.{command}").run(**options)

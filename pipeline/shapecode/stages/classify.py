@@ -10,12 +10,12 @@ from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 from shapecode.training.classification import class_names, fit_classifier, prediction_rows
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 from shapecode.training.variants import VARIANTS
 
 
 def run(codes: Path, variant: str, classifier: Path, predictions: Path, settings: Settings) -> None:
-    pick_device("cpu")
+    tune_process()
     stored = read_codes(codes).labelled()
     names = list(stored.means)
     groups = {SHARED: names} if VARIANTS[variant].aligned else {name: [name] for name in names}

@@ -20,7 +20,7 @@ from shapecode.support.command import run_as_command
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
 from shapecode.training.correspondence import Describer, as_input, fit_describer
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 
 
 def run(
@@ -34,7 +34,7 @@ def run(
     examples: Path,
     settings: Settings,
 ) -> None:
-    pick_device("cpu")
+    tune_process()
     shapes, teachers = Annotations.load(annotations), Annotations.load(training_shapes)
     tested, training = read_codes(codes), read_codes(training_codes)
     made, cells, seed = np.load(pairs), settings["resolutions"], settings["seed"]

@@ -12,11 +12,11 @@ from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 from shapecode.training.classification import fit_classifier, fusion_weights, prediction_rows
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 
 
 def run(codes: Path, classifier: Path, predictions: Path, settings: Settings) -> None:
-    pick_device("cpu")
+    tune_process()
     stored = read_codes(codes).labelled()
     heads, classes = load_classifiers(classifier)
     each = np.stack([heads[name].probabilities(means) for name, means in stored.means.items()])

@@ -12,13 +12,13 @@ from shapecode.storage.codes import read_codes
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 from shapecode.training.point_code import fit_category
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 
 TEMPLATES = 20
 
 
 def run(annotations: Path, codes: Path, parts: Path, settings: Settings) -> None:
-    pick_device("cpu")
+    tune_process()
     shapes, stored, categories = Annotations.load(annotations), read_codes(codes), {}
     for name in np.unique(shapes.categories[shapes.splits != "test"]).tolist():
         rows = np.flatnonzero((shapes.categories == name) & (shapes.splits != "test"))

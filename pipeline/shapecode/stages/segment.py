@@ -20,7 +20,7 @@ from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array, Settings
 from shapecode.training.point_code import fit_category
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 from shapecode.training.segmentation import fit_segmenter
 
 COMPARED_POINTS = 256
@@ -32,7 +32,7 @@ Prediction = tuple[str, str, str, list[Array]]
 def run(
     annotations: Path, codes: Path, owner: str, scores: Path, examples: Path, settings: Settings
 ) -> None:
-    pick_device("cpu")
+    tune_process()
     shapes, stored = Annotations.load(annotations), read_codes(codes)
     folds = [
         (category, *fold)

@@ -11,11 +11,11 @@ from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 from shapecode.training.classification import class_names, fit_classifier
-from shapecode.training.runtime import pick_device
+from shapecode.training.runtime import tune_process
 
 
 def run(codes: Path, scores: Path, settings: Settings) -> None:
-    pick_device("cpu")
+    tune_process()
     stored = read_codes(codes).labelled()
     test, classes, rows = stored.of_split("test"), np.array(class_names(stored)), []
     for source in [*stored.means, MIX]:

@@ -24,13 +24,19 @@ class Runtime(NamedTuple):
         return torch.autocast(self.device.type, torch.bfloat16) if self.mixed else nullcontext()
 
 
-def pick_device(setting: str, exclusive: bool = False) -> torch.device:
-    """The workflow's jobs are `exclusive`: each waits for a card of its own."""
-    if setting == "cuda" and not torch.cuda.is_available():
-        raise ShapecodeError("compute.device is cuda, but torch finds no CUDA device")
+def tune_process() -> None:
+    """For a process of our own: the library must not change its caller's arithmetic."""
     # Denormal numbers appear late in training, and slow a CPU severalfold.
     torch.set_flush_denormal(True)
     keep_freed_memory()
+
+
+def pick_device(setting: str, exclusive: bool = False) -> torch.device:
+    """The workflow's jobs are `exclusive`: each has a process, and waits for a card, of its own."""
+    if setting == "cuda" and not torch.cuda.is_available():
+        raise ShapecodeError("compute.device is cuda, but torch finds no CUDA device")
+    if exclusive:
+        tune_process()
     if setting == "cpu" or not torch.cuda.is_available():
         return CPU
     return claim_card() if exclusive else torch.device("cuda")
