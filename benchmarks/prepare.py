@@ -15,8 +15,9 @@ import trimesh
 from scipy.ndimage import binary_fill_holes
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
+from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.neighbours import chamfer
-from shapecode.geometry.rendering import camera_axes, shrink
+from shapecode.geometry.rendering import shrink
 from shapecode.metrics.likeness import intersection_over_union, psnr
 from shapecode.representations.reading import rasterise_file
 from shapecode.representations.views import raster as views

@@ -43,15 +43,15 @@ rasters:
 model:
   width: 16
   code_size: 1024
-  min_deviation: 0.05
+  min_deviation: 0.02
 
 variants: [joint, solo, no_embedding, no_translation, no_classification, refined]
 training:
-  epochs: 24
+  epochs: 15
   batch_size: 16
   learning_rate: 0.001
   averaging: 0.995
-  reconstruction_scale: 10
+  reconstruction_scale: 20
 
 # A row for each variant: its title, its switches and encoders, and what it changes in `training`.
 joint: { title: Shape Unicode, paper_heads: true }
@@ -66,16 +66,14 @@ no_translation: { title: Without translation loss, tasks: false, translation: fa
 no_classification: { title: Without classification loss, tasks: false, classification: false }
 refined:
   title: Refined (our recipe)
-  encoders: { voxels: patch_encoder, points: cell_encoder, views: patch_encoder }
-  decoders: { voxels: fine_networks }
+  decoders: { voxels: fine_grid }
   epochs: 48
-  batch_size: 32
+  batch_size: 16
   learning_rate: 0.003
-  reconstruction_scale: 5
-  min_epoch_steps: 10
+  reconstruction_scale: 12
+  min_epoch_steps: 20
   schedule: cosine
   weight_decay: 0.05
-  stretch: 0.15
   contrast: 8
   temperature: 0.2
   kinship: 0.05
@@ -84,12 +82,13 @@ refined:
   decode_once: true
   cpu_bfloat16: true
   teacher: 4
+  turned: 0.25
   learn_metric: true
 
 classifier:
   hidden: [512, 256]
   balanced: true
-  noise: 0.1
+  noise: 0.03
   epochs: 10
   batch_size: 16
   learning_rate: 0.001
@@ -112,7 +111,8 @@ segmentation:
   set: generated
   folds: 4
   points_per_part: 3025
-  hidden: 32
+  hidden: 256
+  grid_hidden: 32
   steps: 100
   batch_size: 16
   learning_rate: 0.001

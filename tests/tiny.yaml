@@ -14,7 +14,7 @@ classifier: { hidden: [16], epochs: 2 }
 examples: { count: 2, steps: 3 }
 library: { codes: [geometric], sets: [] }
 figures: { dpi: 40 }
-segmentation: { points_per_part: 16, hidden: 4, steps: 2 }
+segmentation: { points_per_part: 16, hidden: 4, grid_hidden: 4, steps: 2 }
 correspondence: { partners: 1, hidden: 8, steps: 2 }
 matching:
   creatures: { individuals: 1, poses: 3 }

@@ -34,10 +34,7 @@ REFINED = PAPER._replace(
     teacher=2,
     learn_metric=True,
 )
-REFINED_NETWORKS = {
-    "encoders": {"views": "patch_encoder", "voxels": "patch_encoder", "points": "cell_encoder"},
-    "decoders": {"voxels": "fine_networks"},
-}
+REFINED_NETWORKS = {"decoders": {"voxels": "fine_grid"}}
 TEACHER_SIZE = 6
 
 

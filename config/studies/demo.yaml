@@ -7,7 +7,6 @@ training:
   learning_rate: 0.003
 refined:
   epochs: 16
-  batch_size: 16
 orientation:
   steps: 150
 point_code:
@@ -16,6 +15,7 @@ point_code:
   hidden: 64
 segmentation:
   points_per_part: 256
+  hidden: 64
   steps: 40
 correspondence:
   partners: 2

@@ -3,7 +3,7 @@ classes:
   dataset: modelnet10
 segmentation:
   set: psb
-  points_per_part: 1024
+  points_per_part: 256
 correspondence:
   sets: [shrec07, keypointnet]
 library:

@@ -16,7 +16,7 @@ classifier:
   balanced: false # the paper reports plain accuracy on classes of very uneven size
 segmentation:
   set: shapenetpart
-  hidden: 256
+  grid_hidden: 256
   steps: 5000
 correspondence:
   sets: [bhcp, keypointnet]

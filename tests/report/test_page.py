@@ -148,10 +148,10 @@ def test_any_two_shapes_blend_as_the_model_decodes_them(opened, own_results):
     page.fill("#share", "75")
     assert drawn(page, "blend")[0] != before[0]
     code = 0.25 * codes[ends[0]] + 0.75 * codes[ends[1]]
-    points, logits = page.evaluate("""["cloud", "cells"].map(name =>
-        [...decodeBetween(shapes.decoders[name], state.from, state.to, state.share / 100)])""")
+    points, logits = page.evaluate("""["cloud", "cells"].map(name => [...decodeBetween(
+        shapes.decoders[name], shapes.codes, state.from, state.to, state.share / 100)])""")
     np.testing.assert_allclose(points, model.decode("points", code[None]).ravel(), atol=0.01)
-    truth = model.model.decoders["voxels"](model.model.metric.undo(torch.from_numpy(code[None])))
+    truth = model.model.decoders["voxels"](model.model.means_of(torch.from_numpy(code[None])))
     np.testing.assert_allclose(
         logits, truth.detach().ravel(), atol=0.05 * truth.std().item() + 0.05
     )

@@ -10,9 +10,10 @@ from scipy.optimize import linprog
 from scipy.spatial import KDTree
 
 from helpers import DEFAULTS, MESH_FILES, generated_mesh, mesh_of
+from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.frame import AXES, to_frame, upright_rotation
 from shapecode.geometry.primitives import box, ellipsoid
-from shapecode.geometry.rendering import camera_axes, visible_faces
+from shapecode.geometry.rendering import visible_faces
 from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.voxelisation import solid_voxels, surface_voxels
 from shapecode.io.meshes import read_mesh

@@ -31,6 +31,7 @@ $defs:
       decode_once: { type: boolean }
       cpu_bfloat16: { type: boolean }
       teacher: { type: number, minimum: 0 }
+      turned: { type: number, minimum: 0, maximum: 1 }
       learn_metric: { type: boolean }
       averaging: *share
       title: { type: string }
@@ -165,6 +166,7 @@ properties:
     properties:
       set: { enum: [generated, psb, shapenetpart, own_parts, none] }
       folds: { type: integer, minimum: 2 }
+      grid_hidden: *count
       points_per_part: { type: integer, minimum: 1, maximum: 16384 }
       hidden: *count
       steps: *count

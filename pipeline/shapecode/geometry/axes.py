@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from shapecode.geometry.rendering import camera_axes
+from shapecode.geometry.cameras import camera_axes
 from shapecode.support.types import Array
 
 SHARPNESS = 8

@@ -8,14 +8,6 @@ from shapecode.support.types import Array
 SLACK = 1e-9  # leaves no cracks along shared edges
 
 
-def camera_axes(azimuth: float, elevation: float) -> Array:
-    """Rows right, up and towards the camera. Azimuth 0 is on +Z and 90 on +X, in degrees."""
-    turn, tilt = np.radians(azimuth), np.radians(elevation)
-    towards = np.array([np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
-    right = np.array([np.cos(turn), 0, -np.sin(turn)])
-    return np.stack([right, np.cross(towards, right), towards])
-
-
 def visible_faces(
     triangles: Array, camera: Array, half_width: float, size: int
 ) -> tuple[Array, Array]:

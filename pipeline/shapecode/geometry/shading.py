@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
 
+from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.mesh import unit_normals
-from shapecode.geometry.rendering import camera_axes, shrink, visible_faces
+from shapecode.geometry.rendering import shrink, visible_faces
 from shapecode.support.types import Array
 
 CAMERA = camera_axes(azimuth=30, elevation=22)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from shapecode.geometry.rendering import camera_axes, visible_faces
+from shapecode.geometry.cameras import camera_axes
+from shapecode.geometry.rendering import visible_faces
 from shapecode.geometry.shading import pixels_of
 from shapecode.support.types import Array
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.frame import AXES
-from shapecode.geometry.rendering import camera_axes
 from shapecode.library.code import up_scores
 from shapecode.library.drawing import picture, redrawn
 from shapecode.library.features import seen

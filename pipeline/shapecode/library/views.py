@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapecode.geometry.rendering import camera_axes
+from shapecode.geometry.cameras import camera_axes
 from shapecode.library.drawing import picture
 from shapecode.library.solid import Solid
 from shapecode.support.types import Array

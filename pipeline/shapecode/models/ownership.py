@@ -1,13 +1,14 @@
 """Whether codes came from a model, for files too old to name theirs.
 
-An encoder ends in code = W h + b with h ≥ 0, so its codes fill only a cone: the span of at most
-16 × width directions, or half of each. Another model's codes lie outside it.
+A dense encoder ends in code = W h + b with h ≥ 0, so its codes fill only a cone: the span of at
+most 16 × width directions, or half of each. Another model's codes lie outside it.
 """
 
 from typing import Any, cast
 
 import numpy as np
 from scipy.optimize import nnls
+from torch import nn
 
 from shapecode.models.unicode import GaussianEncoder, ShapeUnicode
 from shapecode.support.types import Array
@@ -19,9 +20,12 @@ CHECKED = 3
 def could_encode(model: ShapeUnicode, names: list[str], codes: Array) -> bool | None:
     """Whether each code (N, code_size) can be a mean of codes from the encoders `names`.
 
-    None if the cone is so wide that it holds nearly any code.
+    None if the cone is so wide that it holds nearly any code, as a grid code's is.
     """
-    layers: list[Any] = [cast(GaussianEncoder, model.encoders[name]).head[-1] for name in names]
+    heads = [cast(GaussianEncoder, model.encoders[name]).head for name in names]
+    layers: list[Any] = [head[-1] for head in heads if isinstance(head, nn.Sequential)]
+    if len(layers) < len(heads):
+        return None
     weights = np.hstack([layer.weight[: model.code_size].cpu().numpy() for layer in layers])
     bias = np.mean([layer.bias[: model.code_size].cpu().numpy() for layer in layers], axis=0)
 

@@ -1,7 +1,8 @@
 """Shape Unicode: an encoder and a decoder for each representation, around one code."""
 
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from functools import partial
+from typing import Any, NamedTuple
 
 from torch import Generator, Tensor, nn
 from torch.nn.functional import softplus
@@ -32,16 +33,22 @@ class Gaussian(NamedTuple):
     deviation: Tensor
 
 
+def dense_head(features: int, width: int, code_size: int) -> nn.Sequential:
+    """For an encoder that gives flat features, and has no `make_head` of its own."""
+    return nn.Sequential(
+        nn.Linear(features, 16 * width, bias=False),
+        nn.BatchNorm1d(16 * width),
+        nn.ReLU(),
+        nn.Linear(16 * width, 2 * code_size),
+    )
+
+
 class GaussianEncoder(nn.Module):
-    def __init__(self, body: nn.Module, width: int, code_size: int, min_deviation: float) -> None:
+    def __init__(self, body: Any, width: int, code_size: int, min_deviation: float) -> None:
         super().__init__()
         self.body = body
-        self.head = nn.Sequential(
-            nn.Linear(cast(int, body.features), 16 * width, bias=False),
-            nn.BatchNorm1d(16 * width),
-            nn.ReLU(),
-            nn.Linear(16 * width, 2 * code_size),
-        )
+        make_head = getattr(body, "make_head", partial(dense_head, body.features, width))
+        self.head: nn.Module = make_head(code_size)
         self.min_deviation = min_deviation
 
     def forward(self, shapes: Tensor) -> Gaussian:
@@ -77,5 +84,8 @@ class ShapeUnicode(nn.Module):
 
     def decode(self, name: str, codes: Tensor) -> Tensor:
         """Codes (B, code_size) to rasters in their stored form."""
-        means = self.metric.undo(codes) if self.metric else codes
-        return self.codecs[name].to_raster(self.decoders[name](means))
+        return self.codecs[name].to_raster(self.decoders[name](self.means_of(codes)))
+
+    def means_of(self, codes: Tensor) -> Tensor:
+        """Codes as the decoders read them."""
+        return self.metric.undo(codes) if self.metric else codes

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from shapecode.geometry.rendering import camera_axes
+from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.shading import pixels_of, shaded
 from shapecode.report.figures import show_picture
 from shapecode.support.types import Array

@@ -44,6 +44,15 @@ class Representation(Protocol):
     def fine_likeness(self, decoded: Array, truth: Array) -> Array:
         """Of just the details that decoders tend to lose; NaN for a shape that has none."""
 
+    def as_vectors(self, rasters: Array) -> Array:
+        """Rows of numbers whose distances tell shapes apart, for the baselines to read."""
+
+    def from_vectors(self, vectors: Array, shape: tuple[int, ...]) -> Array:
+        """Any such rows, as rasters of that shape. A higher `likeness` must be better."""
+
+    def largest_piece(self, rasters: Array) -> Array:
+        """The size of each raster's largest connected piece, where its size is its sum."""
+
     def occupancy(self, raster: Array, side: int) -> Array:
         """How full each cell of a grid is, from 0 to 1, to tell the pose by."""
 

@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from shapecode.models.metric import Metric
+from shapecode.representations.grid_code import CELLS, local_channels
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import generator
 from shapecode.training.shapes import Shapes
@@ -28,10 +29,13 @@ def learn_metric(trained: Objective, shapes: Shapes, seed: int) -> Metric | None
         ]
     )
     metric = Metric(head.in_features, head.out_features)
-    variances, axes = torch.linalg.eigh(means.T.cov().double())
+    # The cells stay in their places, so that a stored code can still be read at a point.
+    local = CELLS * local_channels(head.in_features)
+    local *= local < metric.kept
+    axes = torch.linalg.eigh(means[:, local:].T.cov().double())[1].flip(1)
     metric.centre.copy_(means.mean(dim=0))
-    metric.axes.copy_(axes.flip(1)[:, : metric.kept])
-    metric.spread.fill_(variances.sum().clamp_min(1e-12).sqrt())
+    metric.axes.copy_(torch.block_diag(torch.eye(local), axes)[:, : metric.kept])
+    metric.spread.fill_(means.var(dim=0).sum().clamp_min(1e-12).sqrt())
     metric.classes.load_state_dict(head.state_dict())
     nn.init.orthogonal_(metric.anchors, CLASS_WEIGHT, generator(seed))
     return metric.to(head.weight.device)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from shapecode.storage.rasters import RasterStore
 from shapecode.training.objective import UNLABELLED, Batch
@@ -28,6 +29,13 @@ class Shapes:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def with_unlabelled(self, store: RasterStore) -> "Shapes":
+        """With all of a store's shapes too, which have neither a label nor a teacher's code."""
+        more = Shapes.load(store, store.ids, [""] * len(store.ids), [])
+        rasters = {name: torch.cat([one, more.rasters[name]]) for name, one in self.rasters.items()}
+        taught = None if self.taught is None else pad(self.taught, (0, 0, 0, len(more)))
+        return Shapes(rasters, torch.cat([self.labels, more.labels]), taught)
 
     def resident_on(self, device: torch.device) -> "Shapes":
         size = sum(rasters.nbytes for rasters in self.rasters.values())

@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 from shapecode.representations import path_of
 from shapecode.support.choices import NETWORKS
-from shapecode.support.plugins import module_path, short_name
+from shapecode.support.plugins import is_within, module_path, short_name
 from shapecode.support.types import Settings
+
+# A representation's default networks are its module `grid`, or these if it has none.
+GRID, DENSE = "grid", {"encoders": "encoder", "decoders": "networks"}
 
 
 class Variant(NamedTuple):
@@ -35,6 +38,7 @@ class Recipe(NamedTuple):
     decode_once: bool = False
     cpu_bfloat16: bool = False
     teacher: float = 0
+    turned: float = 0
     learn_metric: bool = False
 
 
@@ -54,9 +58,14 @@ def variant_settings(settings: Settings, variant: str) -> Settings:
 
 def encoder_path(name: str, model: Settings) -> str:
     """The module of a representation's encoder: one in its folder, or a user's."""
-    return module_path(path_of(name), model.get("encoders", {}).get(name, "encoder"))
+    return module_path(path_of(name), _chosen(name, model, "encoders"))
 
 
 def networks_path(name: str, model: Settings) -> str:
     """The module of a representation's decoder and distance."""
-    return module_path(path_of(name), model.get("decoders", {}).get(name, "networks"))
+    return module_path(path_of(name), _chosen(name, model, "decoders"))
+
+
+def _chosen(name: str, model: Settings, kind: str) -> str:
+    usual = GRID if is_within(path_of(name), GRID) else DENSE[kind]
+    return model.get(kind, {}).get(name, usual)

@@ -23,6 +23,7 @@ set-resources:
   encode: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   encode_annotated: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   reconstruct: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
+  reconstruct_baselines: { mem_mb: attempt * 8000, runtime: attempt * 60 }
   rasterise: { mem_mb: attempt * 3000, runtime: attempt * 60 }
   encode_shard: { mem_mb: attempt * 3000, runtime: attempt * 120 }
   score_classes: { mem_mb: attempt * 4000, runtime: attempt * 30 }

@@ -88,7 +88,8 @@ function showBlend() {
   element("share-text").textContent = `${state.share}%`;
   if (!viewers.blend) return;
   const [cloud, cells] = [shapes.decoders.cloud, shapes.decoders.cells].map(
-    (decoder) => decoder && decodeBetween(decoder, state.from, state.to, state.share / 100),
+    (decoder) =>
+      decoder && decodeBetween(decoder, shapes.codes, state.from, state.to, state.share / 100),
   );
   viewers.blend.show({
     cloud: cloud && pointsPainter(cloud),

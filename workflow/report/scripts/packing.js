@@ -1,6 +1,6 @@
 // Turns back what shapecode/unicode/explorer/packing.py wrote.
 
-const ARRAYS = { uint8: Uint8Array, int8: Int8Array, int16: Int16Array, float32: Float32Array };
+const ARRAYS = { uint8: Uint8Array, int8: Int8Array, float32: Float32Array };
 
 /** The same tree, with a typed array in place of each packed one. */
 async function unpacked(tree) {

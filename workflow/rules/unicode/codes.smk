@@ -3,6 +3,7 @@ rule train:
         rasters=rules.merge.output.rasters,
         split=rules.split.output.split,
         teacher=teacher_codes,
+        turned=turned_copies,
     output:
         model=RESULTS / "variants/{variant}/model.safetensors",
         history=METRICS / "training/{variant}.csv",
@@ -25,7 +26,7 @@ rule train:
     shell:
         "python -m shapecode.unicode.codes.train --rasters {input.rasters:q} --split {input.split:q}"
         " --variant {params.variant} --device {resources.device} --archive {params.archive:q}"
-        " --teacher {input.teacher:q}"
+        " --teacher {input.teacher:q} --turned {input.turned:q}"
         " --precision {resources.precision} --compile-step {resources.compile}"
         " --model {output.model:q} --history {output.history:q} --summary {output.summary:q}"
         " --settings {params.settings:q} 2>&1 | tee {log:q}"

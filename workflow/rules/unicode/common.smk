@@ -69,6 +69,11 @@ def teacher_codes(wildcards):
     return BEST_CODES if SETTINGS[variant_of(wildcards)].get("teacher") else []
 
 
+def turned_copies(wildcards):
+    share = SETTINGS[variant_of(wildcards)].get("turned")
+    return expand(rules.turn.output.turned, share=share) if share else []
+
+
 def training_code(wildcards):
     return training_digest(NAMES, variant_settings(SETTINGS, variant_of(wildcards)))
 

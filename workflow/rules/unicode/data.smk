@@ -101,6 +101,27 @@ rule split:
         " --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
+rule turn:
+    input:
+        catalogue=rules.catalogue.output.catalogue,
+        split=rules.split.output.split,
+    output:
+        turned=directory(WORK / "turned/{share}.zarr"),
+    log:
+        LOGS / "turn/{share}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        settings=lambda w: as_json(
+            seed=SEED, share=float(w.share), rasters=RASTERS, keep_clutter=KEEP_CLUTTER
+        )(w),
+        code=code("unicode.data.turn", *RASTERISERS, *READERS),
+    shell:
+        "python -m shapecode.unicode.data.turn --catalogue {input.catalogue:q}"
+        " --split {input.split:q} --turned {output.turned:q} --settings {params.settings:q}"
+        " 2>&1 | tee {log:q}"
+
+
 REJECTED = dict(rejected=rules.merge.output.rejected, title=Text(DATASET["title"]))
 FATES = dict(catalogue=rules.catalogue.output.catalogue, split=rules.split.output.split, **REJECTED)
 CONTENTS.add("Data", "unicode.data.data_table", lambda _: arrived(DATASET) and FATES)

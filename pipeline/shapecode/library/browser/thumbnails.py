@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 
+from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.frame import AXES, upright_rotation
-from shapecode.geometry.rendering import camera_axes
 from shapecode.library.computing import Work
 from shapecode.library.drawing import picture, redrawn
 from shapecode.library.options import Options

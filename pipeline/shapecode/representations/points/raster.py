@@ -12,6 +12,7 @@ MEASURE = "Chamfer ↓"
 likeness = chamfer
 SAMPLED = True
 PART_DECODER = "cloud"
+VECTOR_SIDE = 16
 
 
 def rasterise(triangles: Array, settings: Settings) -> Array:
@@ -32,3 +33,8 @@ def occupancy(raster: Array, side: int) -> Array:
 
 def locate(points: Array, settings: Settings) -> Array:
     return points
+
+
+def as_vectors(rasters: Array) -> Array:
+    """A cloud's rows are in no order, so its occupancy stands for it."""
+    return np.stack([occupancy(cloud, VECTOR_SIDE).ravel() for cloud in rasters], dtype=np.float32)

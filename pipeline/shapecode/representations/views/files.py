@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from shapecode.geometry.cameras import cameras_at
 from shapecode.io.pictures import BACKGROUND_TOLERANCE, read_picture, write_picture
 from shapecode.io.polygons import FormatError
 from shapecode.representations import Writers
 from shapecode.representations.views.framing import framed_views
-from shapecode.representations.views.raster import cameras_at
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array, Settings
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from shapecode.representations.views.raster import half_width
+from shapecode.geometry.cameras import half_width
 from shapecode.support.types import Array
 
 ANGLES = np.arange(24) * np.pi / 12

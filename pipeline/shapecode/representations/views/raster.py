@@ -1,10 +1,9 @@
 """Greyscale images on black, lit from the camera, indexed [view, row, column]."""
 
-from functools import cache
-
 import numpy as np
 
-from shapecode.geometry.rendering import camera_axes, headlit, visible_faces
+from shapecode.geometry.cameras import cameras_at
+from shapecode.geometry.rendering import headlit, visible_faces
 from shapecode.metrics.likeness import psnr
 from shapecode.support.types import Array, Settings
 
@@ -24,13 +23,9 @@ def rasterise(triangles: Array, settings: Settings) -> Array:
     return np.stack(images)
 
 
-@cache
-def cameras_at(azimuths: tuple[float, ...], elevation: float) -> tuple[Array, float]:
-    """Their axes (V, 3, 3), and their `half_width`."""
-    cameras = [camera_axes(azimuth, elevation) for azimuth in azimuths]
-    return np.stack(cameras), half_width(cameras)
+def as_vectors(rasters: Array) -> Array:
+    return rasters.reshape(len(rasters), -1)
 
 
-def half_width(cameras: list[Array]) -> float:
-    """Half an image's side: just enough for every camera to see the frame's whole cube."""
-    return float(np.abs(np.stack(cameras)[:, :2]).sum(axis=2).max() / 2)
+def from_vectors(vectors: Array, shape: tuple[int, ...]) -> Array:
+    return vectors.reshape(-1, *shape).clip(0, 255).round().astype(np.uint8)

@@ -1,6 +1,7 @@
 """Solid occupancy, indexed [x, y, z]."""
 
 import numpy as np
+from scipy.ndimage import label
 
 from shapecode.geometry.voxelisation import solid_voxels
 from shapecode.metrics.likeness import intersection_over_union
@@ -38,3 +39,17 @@ def locate(points: Array, settings: Settings) -> Array:
     """All that is known of a point is the centre of the cell that holds it."""
     side = settings["resolution"]
     return (np.floor((points + 0.5) * side).clip(0, side - 1) + 0.5) / side - 0.5
+
+
+def as_vectors(rasters: Array) -> Array:
+    return rasters.reshape(len(rasters), -1)
+
+
+def from_vectors(vectors: Array, shape: tuple[int, ...]) -> Array:
+    return vectors.reshape(-1, *shape) > 0.5
+
+
+def largest_piece(rasters: Array) -> Array:
+    """Cells that share only a corner are joined, as those of a slanting rod are."""
+    pieces = (label(grid, np.ones((3, 3, 3)))[0][grid] for grid in rasters)
+    return np.array([np.bincount(numbers, minlength=1).max() for numbers in pieces])

@@ -29,6 +29,7 @@ def run(
     rasters: Path,
     split: Path,
     teacher: list[Path],
+    turned: list[Path],
     variant: str,
     device: str,
     precision: str,
@@ -39,7 +40,7 @@ def run(
     summary: Path,
     settings: Settings,
 ) -> None:
-    """`teacher` holds the codes to imitate, or is empty for a variant that has no teacher."""
+    """`teacher` holds codes to imitate and `turned` a store of more shapes. Each may be empty."""
     store, shapes = RasterStore(rasters), read_rows(split).query("split != 'test'")
     if FOLD in shapes:  # labels that the encoders had seen could not be cross-validated on
         shapes = shapes.drop(columns=FOLD).assign(label="")
@@ -55,6 +56,9 @@ def run(
     }
     if taught:
         recipe["teacher"] = taught.model
+    copies = RasterStore(turned[0]) if turned else None
+    if copies:
+        recipe["turned"] = copies.digest
     # Snakemake deletes a job's outputs, so the real copies live where it does not look.
     folder = archive / f"{variant}-{value_digest(recipe)}"
     if (folder / "summary.json").exists():
@@ -62,7 +66,10 @@ def run(
     else:
         mixed = settings["training"].get("cpu_bfloat16", False)
         runtime = pick_runtime(device, precision, compile_step, mix_on_cpu=mixed)
-        _train(*_splits(store, shapes, recipe["classes"], taught), recipe, runtime, folder)
+        train, validation = _splits(store, shapes, recipe["classes"], taught)
+        if copies:
+            train = train.with_unlabelled(copies)
+        _train(train, validation, recipe, runtime, folder)
     (folder / "state.pt").unlink(missing_ok=True)
     for half_written in folder.glob(".state.pt.*"):
         shutil.rmtree(half_written)

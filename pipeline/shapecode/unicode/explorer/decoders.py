@@ -11,28 +11,29 @@ from torch import Tensor, nn
 
 from shapecode.models.unicode import ShapeUnicode
 from shapecode.representations import drawing
+from shapecode.representations.grid_code import SIDE, AxialBlock, CodeToCells, PointFlow
 from shapecode.representations.layers import Blend, Subdivide
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Settings
 from shapecode.unicode.explorer.packing import packed, quantised
 
-KNOWN = (nn.Linear, nn.LayerNorm, nn.ReLU, nn.Unflatten, Subdivide, Blend)
+DENSE = (nn.Linear, nn.LayerNorm, nn.ReLU, nn.Flatten, nn.Unflatten, Subdivide, Blend)
+KNOWN = (*DENSE, CodeToCells, AxialBlock, PointFlow)
 
 
 @torch.no_grad()
-def portable_decoder(model: ShapeUnicode, name: str, kind: str, codes: Array) -> Settings | None:
+def portable_decoder(model: ShapeUnicode, name: str, kind: str, mean: Tensor) -> Settings | None:
     """None, unless a chain of KNOWN layers gives what is drawn. `kind` is cloud or cells.
 
-    The first layer is linear, so the page blends its outputs and needs neither it nor the codes.
+    `mean` (1, code_size) is any shape's, to check that on.
     """
-    decoder, given = model.decoders[name], torch.from_numpy(codes)
-    means = model.metric.undo(given) if model.metric else given
+    decoder = model.decoders[name]
     layers = list(_layers(decoder))
-    if not all(type(layer) in KNOWN for layer in layers) or type(layers[0]) is not nn.Linear:
+    if not all(type(layer) in KNOWN for layer in layers):
         return None
-    if not (ending := _ending(decoder, nn.Sequential(*layers), means.shape[1])):
+    if not (ending := _ending(decoder, nn.Sequential(*layers), model.code_size)):
         return None
     scale, offsets = ending
-    to_raster, outputs = model.codecs[name].to_raster, decoder(means[:1])
+    to_raster, outputs = model.codecs[name].to_raster, decoder(mean)
     if kind == "cells":  # so that a cell is full where its output is over zero
         logits = torch.linspace(-8, 8, 16001)
         threshold = logits[int((to_raster(logits) == 0).sum()) - 1]
@@ -42,12 +43,7 @@ def portable_decoder(model: ShapeUnicode, name: str, kind: str, codes: Array) ->
     drawn = getattr(drawing(name), kind)(to_raster(outputs)[0].numpy())
     if drawn.size != shown.numel() or np.isclose(drawn.ravel(), shown.ravel()).mean() < 0.99:
         return None
-    return {
-        "starts": quantised(layers[0](means).numpy(), "int16"),
-        "layers": list(map(_described, layers[1:])),
-        "scale": scale,
-        "offsets": _floats(offsets),
-    }
+    return {"layers": _chain(decoder), "scale": scale, "offsets": _floats(offsets)}
 
 
 def _layers(module: nn.Module) -> Iterator[nn.Module]:
@@ -71,6 +67,10 @@ def _ending(decoder: nn.Module, chain: nn.Module, code_size: int) -> tuple[float
     return (scale.item(), offsets[0]) if torch.allclose(offsets[0], offsets[2], atol=1e-2) else None
 
 
+def _chain(module: nn.Module) -> list[Settings]:
+    return list(map(_described, _layers(module)))
+
+
 def _described(layer: nn.Module) -> Settings:
     match layer:
         case nn.Linear():
@@ -83,6 +83,16 @@ def _described(layer: nn.Module) -> Settings:
         case Blend():
             kernels = layer.convolution.weight.movedim(1, -1).flatten(1)
             return {"type": "blend"} | _weights(kernels, layer.convolution.bias)
+        case CodeToCells():
+            parts = {"overall": _described(layer.overall), "widen": _described(layer.widen)}
+            return {"type": "cells", "side": SIDE, "positions": _floats(layer.positions)} | parts
+        case AxialBlock():
+            narrow = _chain(nn.Sequential(layer.normalise, layer.narrow, nn.ReLU()))
+            parts = {"widen": _described(layer.widen)}
+            return {"type": "axial", "narrow": narrow, "rows": _chain(layer.rows)} | parts
+        case PointFlow():
+            chains = {"rough": _chain(layer.rough), "fields": _chain(layer.fields)}
+            return {"type": "flow", "start": _floats(layer.start)} | chains
     return {"type": "rectify" if isinstance(layer, nn.ReLU) else "keep"}
 
 

@@ -9,7 +9,7 @@ from shapecode.support.types import Array, Settings
 
 
 def packed(values: Array, kind: str) -> Settings:
-    """`kind` is uint8, int8, int16 or float32. The values must fit it."""
+    """`kind` is uint8, int8 or float32. The values must fit it."""
     stored = np.ascontiguousarray(values, np.dtype(kind).newbyteorder("<"))
     return {"kind": kind, "gzip": base64.b64encode(gzip.compress(stored.data, 6, mtime=0)).decode()}
 

@@ -5,11 +5,12 @@ import io
 from pathlib import Path
 
 import numpy as np
+import torch
 from PIL import Image
 from skimage.measure import block_reduce
 from sklearn.manifold import TSNE
 
-from shapecode.geometry.rendering import camera_axes
+from shapecode.geometry.cameras import camera_axes
 from shapecode.representations import drawing, having
 from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import RasterStore
@@ -19,7 +20,7 @@ from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
 from shapecode.training.frozen import FrozenModel
 from shapecode.unicode.explorer.decoders import portable_decoder
-from shapecode.unicode.explorer.packing import packed
+from shapecode.unicode.explorer.packing import packed, quantised
 
 MAX_DOTS, MAX_CELLS = 1000, 64
 THUMBNAIL = 96
@@ -53,13 +54,16 @@ def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings
         for kind in ("cloud", "cells")
         for name in having(kind, store.rasters, drawing)[:1]
     }
+    codes_read = frozen.model.means_of(torch.from_numpy(means))
     decoders = {
-        kind: portable_decoder(frozen.model, name, kind, means) for kind, name in drawn_as.items()
+        kind: portable_decoder(frozen.model, name, kind, codes_read[:1])
+        for kind, name in drawn_as.items()
     }
     shapes = {
         "cloud": packed(np.rint(255 * (np.concatenate(clouds) + 0.5)).clip(0, 255), "uint8"),
         "counts": list(map(len, clouds)),
         "cells": _grids(store, drawn_as["cells"], rows) if "cells" in drawn_as else None,
+        "codes": quantised(codes_read.numpy(), "int8"),
         "decoders": {kind: decoder for kind, decoder in decoders.items() if decoder},
     }
     write_json(scene, {"source": source, "dots": dots, "shapes": shapes})

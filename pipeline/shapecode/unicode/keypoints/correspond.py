@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from shapecode.geometry.local_features import POSE_FREE, local_features
 from shapecode.metrics.keypoints import THRESHOLDS, transfer_errors
 from shapecode.representations import having, representation
+from shapecode.representations.grid_code import local_channels, read_at
 from shapecode.storage.codes import ALL, MIX, read_codes
 from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
@@ -49,7 +51,9 @@ def run(
     def descriptor_head(category: str, source: str) -> DescriptorHead:
         ends, points = made[f"{category} pairs"], made[f"{category} matches"]
         if variant == LOCAL:
-            matches = _matches_with_features(teachers.points, ends, points)[None]
+            matches = _matches_with_features(
+                teachers.points, training.stacked(ALL, seed), ends, points
+            )
         else:
             names = list(training.means) if source == ALL else [source]
             matches = np.stack([located(name, points) for name in names])
@@ -63,10 +67,12 @@ def run(
             peers = list(map(Described.of, teachers.points[trained]))
             places = zip(shapes.points[rows], at, strict=True)
             yield "bent", "", np.stack([bent_descriptors(*one, peers) for one in places])
-            sources, at = [ALL], np.stack(list(map(_with_features, shapes.points[rows], at)))
+            each = tested.stacked(ALL, seed)[:, rows].swapaxes(0, 1)
+            featured = np.stack(list(map(_with_features, shapes.points[rows], each, at)), axis=1)
+            sources = [ALL]
         for source in sources:
-            for name, means in tested.means.items():
-                known = at if variant == LOCAL else located(name, at)
+            for index, (name, means) in enumerate(tested.means.items()):
+                known = featured[index] if variant == LOCAL else located(name, at)
                 given = zip(means[rows], known, strict=True)
                 yield (
                     source,
@@ -117,17 +123,26 @@ def run(
     np.savez_compressed(examples, **kept)
 
 
-def _with_features(cloud: Array, at: Array) -> Array:
-    """Positions (..., 3), each followed by the pose-free features of the cloud's nearest point."""
-    features = local_features(cloud).values[:, :POSE_FREE]
-    features = (features - features.mean(axis=0)) / features.std(axis=0).clip(1e-6)
-    return np.concatenate([at, features[KDTree(cloud).query(at)[1]]], axis=-1, dtype=np.float32)
+def _with_features(cloud: Array, codes: Array, at: Array) -> Array:
+    """For each of a shape's `codes`: positions (..., 3), each followed by features.
+
+    Those are the pose-free features of the cloud's nearest point, and the code at that point.
+    """
+    free = np.tile(local_features(cloud).values[:, :POSE_FREE], (len(codes), 1, 1))
+    there = read_at(torch.from_numpy(codes), torch.from_numpy(cloud).expand(len(codes), -1, -1))
+    features = np.concatenate([free, there.numpy()], axis=2)
+    features -= features.mean(axis=1, keepdims=True)
+    features /= features.std(axis=1, keepdims=True).clip(1e-6)
+    places = np.broadcast_to(at, (len(codes), *at.shape))
+    nearest = KDTree(cloud).query(at)[1]
+    return np.concatenate([places, features[:, nearest]], axis=-1, dtype=np.float32)
 
 
-def _matches_with_features(clouds: Array, ends: Array, points: Array) -> Array:
-    matches = np.empty((*points.shape[:-1], 3 + POSE_FREE), np.float32)
+def _matches_with_features(clouds: Array, codes: Array, ends: Array, points: Array) -> Array:
+    size = 3 + POSE_FREE + local_channels(codes.shape[2])
+    matches = np.empty((len(codes), *points.shape[:-1], size), np.float32)
     for row in np.unique(ends):
-        matches[ends == row] = _with_features(clouds[row], points[ends == row])
+        matches[:, ends == row] = _with_features(clouds[row], codes[:, row], points[ends == row])
     return matches
 
 

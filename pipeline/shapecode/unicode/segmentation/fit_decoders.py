@@ -9,9 +9,10 @@ from shapecode.support.types import Array, Settings
 from shapecode.training.heads import Scaler, fit_head
 from shapecode.unicode.segmentation.part_decoders import PartPoints, PartVoxels
 
-HEADS: dict[str, Callable[..., PartPoints | PartVoxels]] = {
-    "cloud": PartPoints,
-    "grid": PartVoxels,
+# Each with the setting of its hidden size. A grid has ten times a cloud's outputs, or more.
+HEADS: dict[str, tuple[Callable[..., PartPoints | PartVoxels], str]] = {
+    "cloud": (PartPoints, "hidden"),
+    "grid": (PartVoxels, "grid_hidden"),
 }
 Segmenter = Callable[[Array, Array], Array]  # a code and query points (N, 3), to parts (N,)
 
@@ -22,8 +23,9 @@ def fit_segmenter(
     """`codes` is (sources, shapes, code_size). Each step draws every shape's source afresh."""
     torch.manual_seed(seed)
     scale = Scaler(codes.reshape(-1, codes.shape[2]))
-    inputs, sizes = scale(codes), (codes.shape[2], settings["hidden"], settings["points_per_part"])
-    head = HEADS[kind](*sizes, torch.from_numpy(points), torch.from_numpy(parts).long())
+    make_head, hidden = HEADS[kind]
+    inputs, sizes = scale(codes), (codes.shape[2], settings[hidden], settings["points_per_part"])
+    head = make_head(*sizes, torch.from_numpy(points), torch.from_numpy(parts).long())
 
     def loss(rows: torch.Tensor) -> torch.Tensor:
         return head.loss(inputs[torch.randint(len(inputs), rows.shape), rows], rows)

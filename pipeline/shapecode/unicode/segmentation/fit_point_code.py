@@ -47,7 +47,7 @@ def fit_point_code(
     head.centre.copy_(local[:, ::8].mean(dim=(0, 1)))
     head.spread.copy_(local[:, ::8].std(dim=(0, 1)).clamp_min(1e-6))
     head.code_centre.copy_(torch.from_numpy(scale.centre))
-    head.code_spread.fill_(scale.spread * codes.shape[2] ** 0.25)
+    head.code_spread.fill_(scale.spread)
 
     def loss(rows: torch.Tensor) -> torch.Tensor:
         picks = rows[:, None], torch.randint(local.shape[1], (len(rows), POINTS_PER_SHAPE))

@@ -1,4 +1,4 @@
-"""A code for each point of a surface: its local features, joined with its shape's code."""
+"""A code for each point of a surface: its local features, and its shape's code at that point."""
 
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -9,13 +9,12 @@ from torch import Tensor, nn
 from shapecode.geometry.local_features import FEATURES, POSE_FREE, LocalFeatures
 from shapecode.geometry.mass_layout import MassLayout
 from shapecode.models.files import read_weights, restored, restoring, write_weights
+from shapecode.representations.grid_code import local_channels, read_at
 from shapecode.storage.versions import Format
 from shapecode.support.types import Array
 
-PARTS = Format("shapecode parts", 2)
-SHAPE_SUMMARY = 16
-# A few training shapes are easily told apart by their codes or their pose, and learned by heart.
-CODE_DROPOUT, POSE_DROPOUT = 0.5, 0.25
+PARTS = Format("shapecode parts", 3)
+POSE_DROPOUT = 0.25  # a few training shapes are easily told apart by their pose, and memorised
 SMOOTHING_STEPS = 3
 
 
@@ -28,39 +27,48 @@ class PointCode(nn.Module):
     def __init__(self, code_size: int, hidden: int, parts: int, looks: int = 0) -> None:
         """`looks` is how many of an image model's features lead each point's own."""
         super().__init__()
-        self.sizes, self.looks, features = (
-            [code_size, hidden, parts, looks],
-            looks,
-            looks + FEATURES,
-        )
+        self.sizes, self.looks = [code_size, hidden, parts, looks], looks
+        features = looks + FEATURES
         self.register_buffer("centre", torch.zeros(2, features))
         self.register_buffer("spread", torch.ones(2, features))
         self.register_buffer("code_centre", torch.zeros(code_size))
         self.register_buffer("code_spread", torch.ones(()))
-        self.summary = nn.Linear(code_size, SHAPE_SUMMARY)
-        self.of_shape, self.of_point = (
-            nn.Linear(SHAPE_SUMMARY, hidden),
-            nn.Linear(2 * features, hidden),
-        )
+        self.of_point = nn.Linear(2 * features + local_channels(code_size), hidden)
         self.rest = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU())
         self.parts = nn.Linear(hidden, parts)
 
     def forward(self, features: Tensor, codes: Tensor) -> Tensor:
         """Features (B, N, 2, F) and codes (B, code_size), to point codes (B, N, hidden)."""
         local = ((features - self.centre) / self.spread).clamp(-5, 5)
-        summary = self.summary((codes - self.code_centre) / self.code_spread).tanh()
+        posed = self.looks + POSE_FREE  # these features start with the point's position
+        codes = (codes - self.code_centre) / self.code_spread
+        return self.rest(self._joined(local, codes, features[:, :, 0, posed : posed + 3]))
+
+    def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
+        there = read_at(codes, points)
         if self.training:
-            local[..., self.looks + POSE_FREE :] *= (
-                torch.rand(*local.shape[:2], 1, 1) > POSE_DROPOUT
-            )
-            summary = summary * (torch.rand(len(codes), 1) > CODE_DROPOUT)
-        return self.rest(self.of_point(local.flatten(2)) + self.of_shape(summary)[:, None])
+            kept = torch.rand(*local.shape[:2], 1) > POSE_DROPOUT
+            local[..., self.looks + POSE_FREE :] *= kept[..., None]
+            there = there * kept
+        return self.of_point(torch.cat([local.flatten(2), there], dim=2))
 
     @torch.no_grad()
     def chances(self, local: LocalFeatures, code: Array) -> Array:
         """Each point's probability of each part (N, parts), smoothed along the surface."""
         codes = self(torch.from_numpy(local.with_surroundings)[None], torch.from_numpy(code)[None])
         return local.spread(self.parts(codes[0]).softmax(dim=1).numpy(), SMOOTHING_STEPS)
+
+
+class SummaryPointCode(PointCode):
+    """What files before version 3 hold. It reads 16 numbers that sum up the whole shape's code."""
+
+    def __init__(self, code_size: int, hidden: int, parts: int, looks: int = 0) -> None:
+        super().__init__(code_size, hidden, parts, looks)
+        self.summary, self.of_shape = nn.Linear(code_size, 16), nn.Linear(16, hidden)
+        self.of_point = nn.Linear(2 * (looks + FEATURES), hidden)
+
+    def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
+        return self.of_point(local.flatten(2)) + self.of_shape(self.summary(codes).tanh())[:, None]
 
 
 class Category(NamedTuple):
@@ -89,7 +97,8 @@ def load_categories(path: Path) -> dict[str, Category]:
     with restoring(path):
         listed = header["categories"]
         layouts = list(map(layout, range(len(listed))))
-        heads = restored(lambda: nn.ModuleList(PointCode(*sizes) for *_, sizes in listed), weights)
+        network = PointCode if header["version"] >= 3 else SummaryPointCode
+        heads = restored(lambda: nn.ModuleList(network(*sizes) for *_, sizes in listed), weights)
         return {
             name: Category(cast(PointCode, head), parts, mass)
             for (name, parts, _), head, mass in zip(listed, heads, layouts, strict=True)

@@ -44,7 +44,7 @@ def run(
         "Accuracy is the share of points that get the right part, and mIoU the mean overlap of "
         "parts, both averaged over shapes. Higher is better. A column names a method and the "
         "representation that it encodes. The paper's heads decode each part from a model's code, "
-        "and our point code joins that code with each point's local features. "
+        "and our point code reads that code at each point, beside its local features. "
         "The last two columns are baselines: the category's commonest label, "
         "and the labels of the training shape that is nearest by Chamfer distance. Also published "
         f"on ShapeNetPart: WUNet 90.24, ShapePFCN 89.00. {task_note(abouts, provenance)}",

@@ -1,38 +1,47 @@
-"""Measure each test shape against its decoding, along every path that the variant trained."""
+"""Measure test shapes against their decodings, along every trained path, and their blends."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from shapecode.representations import having, representation
+from shapecode.representations import having
 from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
 from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
-from shapecode.support.types import Settings
+from shapecode.support.types import Array, Settings
 from shapecode.training.frozen import FrozenModel
+from shapecode.unicode.translation.measuring import blend_rows, likeness_rows, write_blends
 
 
 def run(
-    model: Path, rasters: Path, codes: Path, device: str, quality: Path, settings: Settings
+    model: Path,
+    rasters: Path,
+    codes: Path,
+    device: str,
+    quality: Path,
+    blends: Path,
+    settings: Settings,
 ) -> None:
     frozen, store = FrozenModel(model, device, exclusive=True), RasterStore(rasters)
     test = read_codes(codes).of_split("test")
-    parts = []
+    rows, parts = store.rows_of(test.ids), list[pd.DataFrame]()
     for start in range(0, len(test.ids), SHAPES_PER_FILE):
         block = slice(start, start + SHAPES_PER_FILE)
         for target in store.rasters:
-            truth, kind = store.read(target, store.rows_of(test.ids[block])), representation(target)
+            truth = store.read(target, rows[block])
             for source in store.rasters if settings["translation"] else [target]:
                 decoded = frozen.decode(target, test.means[source][block])
-                measures = {kind.MEASURE: kind.likeness}
-                if having("fine_likeness", [target]):
-                    measures[kind.FINE_MEASURE] = kind.fine_likeness
-                for measure, likeness in measures.items():
-                    path = {"source": source, "target": target, "measure": measure}
-                    values = likeness(decoded, truth)
-                    parts.append(pd.DataFrame({"id": test.ids[block], **path, "value": values}))
-    write_rows(quality, pd.concat(parts).dropna())
+                parts += likeness_rows(test.ids[block], source, target, decoded, truth)
+    write_rows(quality, pd.concat(parts))
+
+    def blended(name: str) -> pd.DataFrame:
+        def middles(first: Array, second: Array) -> Array:
+            return frozen.decode(name, (test.means[name][first] + test.means[name][second]) / 2)
+
+        return blend_rows("model", name, store.read(name, rows), test.labels, middles)
+
+    write_blends(blends, list(map(blended, having("largest_piece", store.rasters)[:1])))
 
 
 if __name__ == "__main__":
