@@ -13,10 +13,13 @@ from shapecode.api import BadFileError, Model
 from shapecode.cli.main import main
 from shapecode.geometry.frame import upright_rotation
 from shapecode.geometry.local_features import local_features
+from shapecode.models.files import write_weights
 from shapecode.storage.codes import read_codes, write_codes
 from shapecode.storage.rasters import RasterStore
-from shapecode.training.model_file import load_unicode
-from tiny_training import NAMES, random_shapes
+from shapecode.training.assembly import build_model
+from shapecode.training.model_file import UNICODE, load_unicode
+from shapecode.unicode.segmentation.point_code import load_categories
+from tiny_training import NAMES, SIZES, random_shapes
 
 RELEASED = TESTS / "released"
 RELEASES = ["0.1.0", "0.2.0", "0.3.0"]
@@ -83,3 +86,27 @@ def test_zeroed_bytes_are_noticed_in_a_file_with_no_checksum(tmp_path, name):
     with pytest.raises(BadFileError, match="damaged"):
         damaged = Model(file.parent)
         damaged.classes(), damaged.categories_named(None)
+
+
+def test_a_grid_model_takes_codes_that_name_no_model_only_beside_its_file(tmp_path):
+    rasters = RasterStore(RELEASED / "rasters.zarr").rasters
+    stored = replace(read_codes(RELEASED / "0.1.0/codes.h5"), model="")
+    sizes = SIZES | {"code_size": stored.means["voxels"].shape[1]}
+    file, header = tmp_path / "model.safetensors", {"rasters": rasters, "model": sizes}
+    write_weights(file, UNICODE, build_model(rasters, sizes).state_dict(), header)
+    besides = [file, RELEASED / "0.1.0/model.safetensors", tmp_path / "absent"]
+    assert [Model(tmp_path).made(stored, one) for one in besides] == [True, False, False]
+
+
+def test_a_model_of_version_3_and_parts_of_version_2_give_what_they_gave():
+    then = json.loads((RELEASED / "0.4.0/computed.json").read_text())
+    model, rasters = load_unicode(RELEASED / "0.4.0/model.safetensors"), random_shapes().rasters
+    for name in NAMES:
+        code = model.encode(name, rasters[name][:1])
+        assert code[0].tolist() == pytest.approx(then[name]["code"], abs=1e-4)
+        decoded = model.decode(name, code).float().abs().mean().item()
+        assert decoded == pytest.approx(then[name]["decoded"], rel=1e-3)
+    head = load_categories(RELEASED / "0.4.0/parts.safetensors")["cloud"].head
+    cloud, code = rasters["points"][0].numpy(), np.float32(then["points"]["code"])
+    found = head.chances(local_features(cloud), code)
+    assert found[:8, 0].tolist() == pytest.approx(then["parts"], abs=1e-4)

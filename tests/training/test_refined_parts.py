@@ -5,6 +5,7 @@ import pytest
 import torch
 from scipy import ndimage
 
+from shapecode.representations.grid_code import split_code
 from shapecode.representations.points import cell_encoder
 from shapecode.representations.voxels.raster import fine_likeness
 from shapecode.representations.voxels.thickness import bulk
@@ -22,7 +23,7 @@ def test_the_teachers_term_is_a_cosine_distance():
 
 @torch.no_grad()
 def test_the_metric_adds_the_classes_distance_and_decoders_undo_it(monkeypatch):
-    monkeypatch.setitem(SIZES, "code_size", 64)  # more than the shapes' codes span, as in use
+    monkeypatch.setitem(SIZES, "code_size", 192)  # its global part is more than the codes span
     refined, shapes = objective("refined").eval(), random_shapes()
     model, clouds = refined.model, shapes.rasters["points"]
     means = model.encode("points", clouds)
@@ -31,6 +32,8 @@ def test_the_metric_adds_the_classes_distance_and_decoders_undo_it(monkeypatch):
     codes = model.encode("points", clouds)
     squares = (torch.pdist(means) / metric.spread) ** 2 + (CLASS_WEIGHT * torch.pdist(chances)) ** 2
     torch.testing.assert_close(torch.pdist(codes), squares.sqrt(), rtol=1e-3, atol=0)
+    cells = (split_code(one)[0] for one in (codes * metric.spread + metric.centre, means))
+    torch.testing.assert_close(*cells)
     torch.testing.assert_close(model.decode("points", codes), decoded, rtol=0, atol=1e-4)
 
 

@@ -13,6 +13,7 @@ from shapecode.representations.points import encoder as point_encoder
 from shapecode.representations.points import networks as points
 from shapecode.representations.voxels import networks as voxels
 from shapecode.storage.codes import Codes
+from shapecode.storage.rasters import RasterStore, write_store
 from shapecode.support.errors import ShapecodeError
 from shapecode.training import loop
 from shapecode.training.adam import Adam
@@ -29,7 +30,17 @@ from shapecode.training.runtime import generator
 from shapecode.training.shapes import Shapes
 from shapecode.training.variants import Variant, variant_settings
 from shapecode.unicode.classification.fitting import fit_classifier, fusion_weights
-from tiny_training import CPU, NAMES, NOISE, RASTERS, SIZES, kill_during_step, objective, trainer
+from tiny_training import (
+    CPU,
+    NAMES,
+    NOISE,
+    RASTERS,
+    SIZES,
+    kill_during_step,
+    objective,
+    random_shapes,
+    trainer,
+)
 
 
 @pytest.fixture(scope="module")
@@ -254,6 +265,16 @@ def test_voxels_and_points_are_warped_alike():
         torch.testing.assert_close(
             box, torch.stack(list(cloud.aminmax(dim=0))), atol=1 / 120, rtol=0
         )
+
+
+def test_turned_copies_join_the_training_shapes_with_no_label_and_no_teacher(tmp_path):
+    copy = rasterise_mesh(generated_mesh("chair"), RASTERS)
+    write_store(tmp_path / "turned", [("chair", copy)], RASTERS)
+    before = random_shapes()
+    after = before.with_unlabelled(RasterStore(tmp_path / "turned"))
+    assert after.labels.tolist() == [*before.labels.tolist(), UNLABELLED]
+    assert torch.equal(after.taught[:-1], before.taught) and not after.taught[-1].any()
+    assert all((after.rasters[name][-1].numpy() == copy[name]).all() for name in NAMES)
 
 
 def test_a_tiny_set_is_gone_through_several_times_an_epoch(shapes, tmp_path):

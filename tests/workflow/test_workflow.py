@@ -43,6 +43,36 @@ def test_table_1_is_what_the_exported_model_scores(project, tmp_path):
         assert float(table[f"ours: {name}"][VARIANTS.index("refined")]) == accuracy
 
 
+def test_only_training_shapes_get_turned_copies(project):
+    store, split = (
+        RasterStore(project.results / "rasters.zarr"),
+        read_rows(project.results / "metrics/split.csv"),
+    )
+    copies, train = (
+        RasterStore(project.results / "work/turned/0.25.zarr"),
+        split.id[split.split == "train"],
+    )
+    assert set(copies.ids) <= set(train) and len(copies.ids) == -(-len(train) // 4)
+    assert not set(copies.contents()) & set(store.contents())
+
+
+def test_the_nearest_shapes_row_is_that_of_a_plain_search(project):
+    store, split = (
+        RasterStore(project.results / "rasters.zarr"),
+        read_rows(project.results / "metrics/split.csv"),
+    )
+    train, test = (
+        store.read("voxels", store.rows_of(split.id[split.split == name]))
+        for name in ("train", "test")
+    )
+    nearest = [min(train, key=lambda other: (other != grid).sum()) for grid in test]
+    overlaps = [(a & b).sum() / (a | b).sum() for a, b in zip(test, nearest, strict=True)]
+    table = read_rows(project.results / "tables/reconstruction.csv").set_index("code")
+    cell = table["to voxels: IoU ↑"]["Nearest training shape, from voxels"]
+    assert float(cell) == pytest.approx(sum(overlaps) / len(test), abs=1e-3)
+    assert "Linear model, from views" in table.index
+
+
 def test_a_second_run_does_nothing_whatever_its_comments_and_compute_settings(project):
     with project.edited(("training/loop.py", "# a remark")):
         assert "Nothing to be done" in project.run(compute={"device": "cpu", "training_threads": 2})
@@ -78,7 +108,7 @@ def test_editing_a_users_module_reruns_just_its_jobs(project):
 
 
 def test_editing_a_module_that_is_loaded_by_name_reruns_its_stage(project):
-    with project.edited(("representations/voxels/networks.py", "Decoder")):
+    with project.edited(("representations/voxels/networks.py", "distance")):
         planned = project.plan()
     assert of_stage(planned, "train") == set(VARIANTS) - {"refined"}  # which has another
     assert not of_stage(planned, "rasterise")

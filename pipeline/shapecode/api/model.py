@@ -25,7 +25,7 @@ from shapecode.library.options import READY, Options
 from shapecode.library.pretrained.dino import DINO
 from shapecode.library.records import Gallery
 from shapecode.models.files import file_digest, read_header
-from shapecode.models.ownership import could_encode
+from shapecode.models.ownership import could_encode, is_dense
 from shapecode.representations import files, having
 from shapecode.representations.given import MESH, Given
 from shapecode.storage.codes import Codes
@@ -278,7 +278,9 @@ class Model:
         """`centres` are the means of the codes that a head was trained on."""
         if named := read_header(self.folder / head).get("model"):
             return bool(named == self.digest)
-        if any(centre.shape != (self.code_size,) for centre in centres):
+        if not is_dense(self._frozen.model) or any(
+            centre.shape != (self.code_size,) for centre in centres
+        ):
             return False
         return (
             could_encode(self._frozen.model, self.representations, np.stack(centres)) is not False
@@ -291,6 +293,8 @@ class Model:
             return False
         if codes.model:
             return codes.model == self.digest
+        if not is_dense(self._frozen.model):
+            return model_beside.is_file() and file_digest(model_beside) == self.digest
         verdicts = {
             could_encode(self._frozen.model, [name], means[np.isfinite(means).all(axis=1)])
             for name, means in codes.means.items()

@@ -108,7 +108,10 @@ def _stored(path: Path, via: str | None, job: Job) -> dict[Path, Known]:
     stored = read_codes(path)
     made = job.model.made(stored, path.with_name("model.safetensors"))
     if made is False:
-        raise BadFileError(path, "these codes are another model's; encode the shapes again")
+        unnamed = "" if stored.model else ", or name none and do not lie beside this one's file"
+        raise BadFileError(
+            path, f"these codes are another model's{unnamed}; encode the shapes again"
+        )
     if made is None:
         print(f"warning: {path} names no model, and this one cannot check it", file=sys.stderr)
     if via and via not in stored.means:

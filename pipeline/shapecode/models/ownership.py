@@ -10,22 +10,24 @@ import numpy as np
 from scipy.optimize import nnls
 from torch import nn
 
-from shapecode.models.unicode import GaussianEncoder, ShapeUnicode
+from shapecode.models.unicode import ShapeUnicode
 from shapecode.support.types import Array
 
 TOLERANCE = 1e-3
 CHECKED = 3
 
 
+def is_dense(model: ShapeUnicode) -> bool:
+    """Only dense encoders are as old as such files, and only they leave a trace in their codes."""
+    return all(isinstance(encoder.head, nn.Sequential) for encoder in model.encoders.values())
+
+
 def could_encode(model: ShapeUnicode, names: list[str], codes: Array) -> bool | None:
     """Whether each code (N, code_size) can be a mean of codes from the encoders `names`.
 
-    None if the cone is so wide that it holds nearly any code, as a grid code's is.
+    None if the cone is so wide that it holds nearly any code. The encoders must be dense.
     """
-    heads = [cast(GaussianEncoder, model.encoders[name]).head for name in names]
-    layers: list[Any] = [head[-1] for head in heads if isinstance(head, nn.Sequential)]
-    if len(layers) < len(heads):
-        return None
+    layers: list[Any] = [cast(Any, model.encoders[name]).head[-1] for name in names]
     weights = np.hstack([layer.weight[: model.code_size].cpu().numpy() for layer in layers])
     bias = np.mean([layer.bias[: model.code_size].cpu().numpy() for layer in layers], axis=0)
 
