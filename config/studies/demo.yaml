@@ -2,11 +2,13 @@
 model:
   width: 8
 training:
-  epochs: 6
-  batch_size: 10
-  learning_rate: 0.003
+  epochs: 8
+  batch_size: 8
+  learning_rate: 0.007
+  reconstruction_scale: 100
 refined:
   epochs: 16
+  learning_rate: 0.01
 orientation:
   steps: 150
 point_code:

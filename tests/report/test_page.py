@@ -14,6 +14,7 @@ from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
 from shapecode.training.frozen import FrozenModel
+from shapecode.unicode.translation.blending import blend
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
@@ -147,9 +148,18 @@ def test_any_two_shapes_blend_as_the_model_decodes_them(opened, own_results):
     page.click("#blend-to")
     page.fill("#share", "75")
     assert drawn(page, "blend")[0] != before[0]
-    code = 0.25 * codes[ends[0]] + 0.75 * codes[ends[1]]
-    points, logits = page.evaluate("""["cloud", "cells"].map(name => [...decodeBetween(
-        shapes.decoders[name], shapes.codes, state.from, state.to, state.share / 100)])""")
+    straight, code = (
+        blend(model, codes[ends[0]][None], codes[ends[1]][None], 0.75, settle)[0]
+        for settle in (False, True)
+    )
+    shown = page.evaluate("[...codeBetween(shapes, state.from, state.to, state.share / 100)]")
+    means = model.model.means_of(torch.from_numpy(np.stack([straight, code]))).numpy()
+    assert np.linalg.norm(shown - means[1]) < 0.35 * np.linalg.norm(means[0] - means[1])
+    points, logits = page.evaluate(
+        """code => ["cloud", "cells"].map(name =>
+            [...decode(shapes.decoders[name], Float32Array.from(code))])""",
+        means[1].tolist(),
+    )
     np.testing.assert_allclose(points, model.decode("points", code[None]).ravel(), atol=0.01)
     truth = model.model.decoders["voxels"](model.model.means_of(torch.from_numpy(code[None])))
     np.testing.assert_allclose(

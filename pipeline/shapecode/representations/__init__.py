@@ -5,6 +5,7 @@
 | `raster` | `Representation`, with no torch |
 | `encoder`, and any other encoders | `Encoder(raster settings, width)`, with a size `features` |
 | `networks`, and any like it | `Decoder(raster settings, width, code_size)`, `Codec`'s functions |
+| `grid`, optional | all that the last two rows have, for the grid code; it is then the default |
 | `drawing` | `Drawing` |
 | `files`, optional | `Files` |
 

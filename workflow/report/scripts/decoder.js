@@ -1,10 +1,7 @@
 // Runs a decoder that shapecode/unicode/explorer/decoders.py described.
 // Values are flat: a cubic grid of cells, or a single one, with each cell's channels together.
 
-/** The decoder's output for the code that lies `share` of the way between two shapes' codes. */
-function decodeBetween(decoder, codes, from, to, share) {
-  const [start, end] = [from, to].map((row) => rowOf(codes, row));
-  const code = start.map((value, index) => value + share * (end[index] - value));
+function decode(decoder, code) {
   const values = through(code, decoder.layers);
   return values.map((value, index) => decoder.scale * value + decoder.offsets[index]);
 }

@@ -87,9 +87,9 @@ function showBlend() {
   for (const key of ["from", "to", "share"]) element(key).value = state[key];
   element("share-text").textContent = `${state.share}%`;
   if (!viewers.blend) return;
+  const code = codeBetween(shapes, state.from, state.to, state.share / 100);
   const [cloud, cells] = [shapes.decoders.cloud, shapes.decoders.cells].map(
-    (decoder) =>
-      decoder && decodeBetween(decoder, shapes.codes, state.from, state.to, state.share / 100),
+    (decoder) => decoder && decode(decoder, code),
   );
   viewers.blend.show({
     cloud: cloud && pointsPainter(cloud),

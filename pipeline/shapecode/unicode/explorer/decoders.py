@@ -4,6 +4,7 @@ With it the page can blend any two shapes. Cells are stored channels last, as th
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from shapecode.representations.grid_code import SIDE, AxialBlock, CodeToCells, P
 from shapecode.representations.layers import Blend, Subdivide
 from shapecode.support.types import Settings
 from shapecode.unicode.explorer.packing import packed, quantised
+from shapecode.unicode.translation.blending import PULL, cloud_name
 
 DENSE = (nn.Linear, nn.LayerNorm, nn.ReLU, nn.Flatten, nn.Unflatten, Subdivide, Blend)
 KNOWN = (*DENSE, CodeToCells, AxialBlock, PointFlow)
@@ -44,6 +46,26 @@ def portable_decoder(model: ShapeUnicode, name: str, kind: str, mean: Tensor) ->
     if drawn.size != shown.numel() or np.isclose(drawn.ravel(), shown.ravel()).mean() < 0.99:
         return None
     return {"layers": _chain(decoder), "scale": scale, "offsets": _floats(offsets)}
+
+
+def portable_settling(model: ShapeUnicode) -> Settings | None:
+    """What the page needs to settle a blend: the layers from a cloud's marks to a code's cells."""
+    if not (name := cloud_name(model)):
+        return None
+    encoder: Any = model.encoders[name]
+    body, head = encoder.body, encoder.head
+    means = head.local.weight[: head.channels], head.local.bias[: head.channels]
+    return (
+        {
+            "pull": PULL,
+            "first": _described(body.first),
+            "merge": _described(body.merge),
+            "positions": _floats(body.positions),
+            "rest": [*_chain(body.mix), {"type": "dense"} | _weights(*means)],
+        }
+        if head.channels
+        else None
+    )
 
 
 def _layers(module: nn.Module) -> Iterator[nn.Module]:

@@ -19,7 +19,7 @@ from shapecode.support.command import run_as_command
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
 from shapecode.training.frozen import FrozenModel
-from shapecode.unicode.explorer.decoders import portable_decoder
+from shapecode.unicode.explorer.decoders import portable_decoder, portable_settling
 from shapecode.unicode.explorer.packing import packed, quantised
 
 MAX_DOTS, MAX_CELLS = 1000, 64
@@ -64,6 +64,7 @@ def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings
         "counts": list(map(len, clouds)),
         "cells": _grids(store, drawn_as["cells"], rows) if "cells" in drawn_as else None,
         "codes": quantised(codes_read.numpy(), "int8"),
+        "settling": portable_settling(frozen.model) if decoders.get("cloud") else None,
         "decoders": {kind: decoder for kind, decoder in decoders.items() if decoder},
     }
     write_json(scene, {"source": source, "dots": dots, "shapes": shapes})

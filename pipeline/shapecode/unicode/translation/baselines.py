@@ -23,14 +23,9 @@ GAINS = (1, 1.2, 1.4)  # a gain lowers the level from which a voxel counts as fu
 
 def run(rasters: Path, split: Path, quality: Path, blends: Path, settings: Settings) -> None:
     store, shapes = RasterStore(rasters), read_rows(split)
-    shuffled = shapes.sample(frac=1, random_state=0)
-    train = shuffled[shuffled.split == "train"][:MAX_TRAINING]
-    validation = shuffled[shuffled.split == "validation"][:MAX_VALIDATION]
+    known, held = learning_sets(store, shapes)
     test = shapes[shapes.split == "test"]
-    known, held, tested = (
-        {name: store.read(name, store.rows_of(rows.id)) for name in store.rasters}
-        for rows in (train, validation, test)
-    )
+    tested = _rasters(store, test)
     ids, labels = test.id.to_numpy(str), test.label.to_numpy(str)
     parts, blended = list[pd.DataFrame](), list[pd.DataFrame]()
 
@@ -66,6 +61,17 @@ def run(rasters: Path, split: Path, quality: Path, blends: Path, settings: Setti
         rebuild_from(source)
     write_rows(quality, pd.concat(parts) if parts else [], QUALITY_COLUMNS)
     write_blends(blends, blended)
+
+
+def learning_sets(store: RasterStore, shapes: pd.DataFrame) -> list[dict[str, Array]]:
+    """The rasters of the training shapes and of the validation shapes that the baselines use."""
+    shuffled = shapes.sample(frac=1, random_state=0)
+    limits = {"train": MAX_TRAINING, "validation": MAX_VALIDATION}
+    return [_rasters(store, shuffled[shuffled.split == one][:most]) for one, most in limits.items()]
+
+
+def _rasters(store: RasterStore, shapes: pd.DataFrame) -> dict[str, Array]:
+    return {name: store.read(name, store.rows_of(shapes.id)) for name in store.rasters}
 
 
 def fit_decoder(

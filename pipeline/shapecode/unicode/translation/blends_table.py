@@ -12,7 +12,9 @@ from shapecode.unicode.translation import ONE_PIECE
 def run(blends: list[Path], baselines: Path, provenance: Path, stem: Path, card: Path) -> None:
     facts, rows = Provenance.read(provenance), []
     models = [
-        (facts.titles[one], read_rows(path)) for one, path in facts.by_variant(blends).items()
+        (f"{facts.titles[variant]}, {method}", pairs)
+        for variant, path in facts.by_variant(blends).items()
+        for method, pairs in read_rows(path).groupby("method", sort=False)
     ]
     for title, pairs in [*models, *read_rows(baselines).groupby("method")]:
         shares = pairs.one_piece.mean(), pairs.one_piece[pairs.same_class].mean()
@@ -20,7 +22,9 @@ def run(blends: list[Path], baselines: Path, provenance: Path, stem: Path, card:
     table = Table(
         "Blends, %",
         f"Each of {len(pairs):,} random pairs of test shapes is encoded, and the code halfway "
-        f"between them is decoded to a solid. It is in one piece if {ONE_PIECE:.0%} of its cells "
+        "between them is decoded to a solid. A straight blend is the paper's. A settled one is "
+        "ours: it is moved halfway to the code of its own decoded cloud. "
+        f"A solid is in one piece if {ONE_PIECE:.0%} of its cells "
         "are connected. Its volume is a share of the mean of the two true shapes' volumes, so a "
         "blend that fades or swells is far from 100. The linear model is that of the "
         "reconstruction table, and the last row measures one true shape of each pair. "

@@ -10,6 +10,7 @@ from shapecode.storage.rasters import RasterStore
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 from shapecode.training.frozen import FrozenModel
+from shapecode.unicode.translation.blending import blend, cloud_name
 
 
 def run(model: Path, rasters: Path, codes: Path, examples: Path, settings: Settings) -> None:
@@ -18,8 +19,11 @@ def run(model: Path, rasters: Path, codes: Path, examples: Path, settings: Setti
     chosen = test.random_examples(settings["count"], settings["seed"])
 
     start, end = test.means[names[0]][chosen[:2]]
-    between = np.linspace(start, end, settings["steps"], dtype=np.float32)
+    shares = np.linspace(0, 1, settings["steps"])[:, None]
+    between = blend(frozen, start, end, shares, settle=False)
     arrays: dict[str, Any] = {"ids": test.ids[chosen], "labels": test.labels[chosen]}
+    if cloud_name(frozen.model):
+        arrays["settled"] = frozen.decode(names[0], blend(frozen, start, end, shares, settle=True))
     for target in names:
         arrays[f"input {target}"] = store.read(target, store.rows_of(test.ids[chosen]))
         arrays[f"between {target}"] = frozen.decode(target, between)

@@ -16,19 +16,23 @@ def run(examples: Path, provenance: Path, stem: Path, card: Path, settings: Sett
     names, labels = arrays["names"].tolist(), arrays["labels"]
     shares = np.linspace(0, 1, len(arrays[f"between {names[0]}"]))
     titles = [f"input: {labels[0]}", *(f"{share:.2f}" for share in shares), f"input: {labels[1]}"]
-    figure = new_figure(1.4 * len(titles), 1.4 * len(names) + 0.2)
-    grid = figure.subplots(len(names), len(titles), squeeze=False)
-    for panels, name in zip(grid, names, strict=True):
+    rows = {name: (name, arrays[f"between {name}"]) for name in names}
+    settled = ""
+    if "settled" in arrays:
+        rows[f"{names[0]}, settled"] = names[0], arrays["settled"]
+        settled = " The last row is ours: each code moves towards that of its own decoded cloud."
+    figure = new_figure(1.4 * len(titles), 1.4 * len(rows) + 0.2)
+    grid = figure.subplots(len(rows), len(titles), squeeze=False)
+    for panels, (label, (name, between)) in zip(grid, rows.items(), strict=True):
         start, end = arrays[f"input {name}"][:2]
-        rasters = [start, *arrays[f"between {name}"], end]
-        for axes, raster, title in zip(panels, rasters, titles, strict=True):
-            show_picture(axes, draw(name, raster), title if name == names[0] else "")
-        panels[0].set_ylabel(name)
+        for axes, raster, title in zip(panels, [start, *between, end], titles, strict=True):
+            show_picture(axes, draw(name, raster), title if label == names[0] else "")
+        panels[0].set_ylabel(label)
     save_figure(
         figure,
         "Interpolation between two codes (the paper's Figure 4)",
         f"Two test shapes are encoded from {names[0]}. Each inner column decodes one code on the "
-        "line between them to every representation; its heading is the share of the way.",
+        "line between them to every representation; its heading is the share of the way." + settled,
         facts.model_note(facts.decoded, "test"),
         stem,
         card,

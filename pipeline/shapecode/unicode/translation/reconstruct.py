@@ -11,6 +11,7 @@ from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Array, Settings
 from shapecode.training.frozen import FrozenModel
+from shapecode.unicode.translation.blending import blend, cloud_name
 from shapecode.unicode.translation.measuring import blend_rows, likeness_rows, write_blends
 
 
@@ -35,13 +36,17 @@ def run(
                 parts += likeness_rows(test.ids[block], source, target, decoded, truth)
     write_rows(quality, pd.concat(parts))
 
-    def blended(name: str) -> pd.DataFrame:
+    def blended(name: str, settle: bool) -> pd.DataFrame:
         def middles(first: Array, second: Array) -> Array:
-            return frozen.decode(name, (test.means[name][first] + test.means[name][second]) / 2)
+            codes = test.means[name]
+            return frozen.decode(name, blend(frozen, codes[first], codes[second], 0.5, settle))
 
-        return blend_rows("model", name, store.read(name, rows), test.labels, middles)
+        method = "settled" if settle else "straight"
+        return blend_rows(method, name, store.read(name, rows), test.labels, middles)
 
-    write_blends(blends, list(map(blended, having("largest_piece", store.rasters)[:1])))
+    settles = [False, True] if settings["embedding"] and cloud_name(frozen.model) else [False]
+    solid = having("largest_piece", store.rasters)[:1]
+    write_blends(blends, [blended(name, settle) for name in solid for settle in settles])
 
 
 if __name__ == "__main__":
