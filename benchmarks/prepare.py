@@ -15,7 +15,7 @@ import trimesh
 from scipy.ndimage import binary_fill_holes
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
-from shapecode.geometry.cameras import camera_axes
+from shapecode.geometry.cameras import camera_axes, half_width
 from shapecode.geometry.neighbours import chamfer
 from shapecode.geometry.rendering import shrink
 from shapecode.metrics.likeness import intersection_over_union, psnr
@@ -38,7 +38,7 @@ MIN_IOU, MAX_CHAMFER, MIN_PSNR = 0.8, 0.07, 35
 
 def camera_rays() -> Array:
     """(views, rows, columns, 6): origins and directions. Made once, so no peer pays for them."""
-    steps = (np.arange(PIXELS) - (PIXELS - 1) / 2) * 2 * views.half_width(CAMERAS) / PIXELS
+    steps = (np.arange(PIXELS) - (PIXELS - 1) / 2) * 2 * half_width(CAMERAS) / PIXELS
     origins = np.stack(
         [steps[:, None] * x - steps[:, None, None] * y + 2 * z for x, y, z in CAMERAS]
     )

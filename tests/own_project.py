@@ -17,7 +17,7 @@ CLASSES = {"chair": f"=chair {MARKUP}", "car": "<b>$a_b^$ & 'c' <script>汽车"}
 SETTINGS = {
     "study": "own",
     "classes": {"few_labels": 0},
-    "model": {"width": 4},
+    "model": {"width": 4, "code_size": 192},  # long enough to have cells
     "refined": {"epochs": 8, "min_epoch_steps": 15},  # fewer leave the point encoder unsettled
     "classifier": {"epochs": 10},
     "orientation": {"steps": 150},

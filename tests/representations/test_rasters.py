@@ -8,16 +8,17 @@ from hypothesis import strategies as st
 from scipy.ndimage import binary_dilation
 from scipy.optimize import linprog
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
 from helpers import DEFAULTS, MESH_FILES, generated_mesh, mesh_of
-from shapecode.geometry.cameras import camera_axes
+from shapecode.geometry.cameras import camera_axes, half_width
 from shapecode.geometry.frame import AXES, to_frame, upright_rotation
 from shapecode.geometry.primitives import box, ellipsoid
 from shapecode.geometry.rendering import visible_faces
 from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.voxelisation import solid_voxels, surface_voxels
 from shapecode.io.meshes import read_mesh
-from shapecode.representations import rasterise_mesh
+from shapecode.representations import files, rasterise_mesh
 from shapecode.representations.views import raster as views
 
 RASTERS = DEFAULTS["rasters"]
@@ -99,7 +100,7 @@ def test_the_three_representations_line_up(label):
     assert KDTree(points).query(CENTRES[rasters["voxels"]])[0].max() < 0.12
     cameras = [camera_axes(azimuth, settings["elevation"]) for azimuth in settings["azimuths"]]
     for image, camera in zip(rasters["views"], cameras, strict=True):
-        pixels = 64 + 64 * (points @ camera[[1, 0]].T) * [-1, 1] / views.half_width(cameras)
+        pixels = 64 + 64 * (points @ camera[[1, 0]].T) * [-1, 1] / half_width(cameras)
         assert binary_dilation(image)[tuple(pixels.astype(int).T)].all()
         assert KDTree(pixels).query(np.argwhere(image))[0].max() < 8
 
@@ -139,3 +140,12 @@ def test_any_source_axes_scale_and_offset_give_one_frame(up, front, scale):
     np.testing.assert_allclose(framed.vertices, mesh.vertices, atol=1e-9)
     np.testing.assert_allclose(framed.bounds.sum(axis=0), 0, atol=1e-9)
     assert framed.bounds.max() == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_freely_turned_cloud_fills_the_frame_as_a_mesh_does(seed):
+    cloud = np.random.default_rng(seed).uniform(size=(200, 3)) * [5, 1, 2] + 7
+    turn = Rotation.random(rng=seed).as_matrix()
+    raster = files("points").fit(cloud, turn, {"count": 200})
+    low, high = raster.min(axis=0), raster.max(axis=0)
+    assert low + high == pytest.approx([0, 0, 0], abs=1e-6) and max(high - low) == pytest.approx(1)

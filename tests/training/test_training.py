@@ -228,7 +228,8 @@ def test_a_dense_layer_on_patches_is_a_strided_convolution(axes, convolve):
 
 @pytest.mark.parametrize(("resolution", "size"), [(16, 32), (32, 64), (64, 256), (128, 512)])
 def test_deep_encoders_take_every_size_of_raster(resolution, size):
-    rasters = {"voxels": {"resolution": resolution}, "views": {"size": size, "azimuths": [0]}}
+    views = {"size": size, "azimuths": [0], "elevation": 0}
+    rasters = {"voxels": {"resolution": resolution}, "views": views}
     deep, plain = (
         build_model(rasters, SIZES | {"encoders": dict.fromkeys(rasters, name)})
         for name in ("patch_encoder", "encoder")

@@ -193,9 +193,12 @@ def test_a_cloud_finds_its_class_among_meshes_and_among_their_stored_codes(resul
     assert [CLASSES["car"] in row[2] for row in rows[1:]] == [True] * 3
     assert Image.open("sheet.png").width > 500
     command("encode", *data, "-o", "codes.h5")
-    assert (
-        command("search", "scan.xyz", "--in", "codes.h5", "--in-via", "views", "-k", "3")[0] == rows
+    meshes = [path for folder in data for path in folder.glob("*.off")]  # a cloud stores no views
+    stored, direct = (
+        command("search", "scan.xyz", "--in", *one, "--in-via", "views", "-k", "3")[0]
+        for one in (["codes.h5"], meshes)
     )
+    assert stored == direct
     stored, direct = (command("search", "scan.xyz", "--in", *one) for one in (["codes.h5"], data))
     assert stored[0] == direct[0] != rows and not stored[1]
     assert [row[::2] for row in command("search", "car.off", "chair.off")[0][1:]] == [
@@ -345,7 +348,7 @@ def test_shapes_with_no_labels_train_at_several_seeds(results, tmp_path):
         for run in ("refined", "refined-seed4")
     ]
     row = read_rows(out / "tables/reconstruction.csv").iloc[1]
-    mean, spread = row["to points: Chamfer ↓"], row["to points: Chamfer ↓ (deviation)"]
+    mean, spread = (float(row[f"to points: Chamfer ↓{end}"]) for end in ("", " (deviation)"))
     assert (mean, spread) == pytest.approx((np.mean(each), np.std(each, ddof=1)), abs=2e-4)
     assert not (out / "tables/classification.csv").exists()
     with pytest.raises(ShapecodeError, match="trained without classes"):

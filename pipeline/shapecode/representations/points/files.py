@@ -35,7 +35,10 @@ def find_object(rows: Array, keep_clutter: bool) -> Found:
 
 
 def fit(points: Array, rotation: Array, settings: Settings) -> Array:
-    return thinned(_in_frame(points) @ rotation.T, settings["count"]).astype(np.float32)
+    # Only a quarter turn takes a box to a box. After any other, the cloud must be framed anew.
+    quarter = np.isin(rotation, (-1, 0, 1)).all()
+    turned = _in_frame(points) @ rotation.T if quarter else framed(points, points, rotation)
+    return thinned(turned, settings["count"]).astype(np.float32)
 
 
 def surface(points: Array) -> Mesh:
