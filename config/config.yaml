@@ -67,13 +67,14 @@ no_classification: { title: Without classification loss, tasks: false, classific
 refined:
   title: Refined (our recipe)
   decoders: { voxels: fine_grid }
-  epochs: 48
+  epochs: 32
   batch_size: 16
   learning_rate: 0.003
   reconstruction_scale: 12
   min_epoch_steps: 20
   schedule: cosine
   weight_decay: 0.05
+  class_stretch: 0.15
   contrast: 8
   temperature: 0.2
   kinship: 0.05

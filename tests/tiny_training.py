@@ -26,6 +26,7 @@ REFINED = PAPER._replace(
     schedule="cosine",
     weight_decay=0.05,
     stretch=0.15,
+    class_stretch=0.15,
     contrast=3,
     kinship=0.1,
     label_smoothing=0.1,

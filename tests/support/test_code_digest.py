@@ -67,7 +67,7 @@ def test_only_code_that_is_reached_and_can_change_a_result_counts(package, edits
         ("representations/voxels/networks", "OCCUPIED", []),
         ("geometry/neighbours", "chamfer_table", []),
         ("representations/layers", "PatchNetwork", []),
-        ("representations/warping", "SHIFT", []),
+        ("representations/warping", "SHIFT", ["refined"]),
         ("representations/voxels/fine_networks", "THIN_WEIGHT", ["refined"]),
         ("representations/grid_code", "AxialBlock", ["joint", "refined"]),
         ("geometry/cameras", "camera_axes", ["joint", "refined"]),

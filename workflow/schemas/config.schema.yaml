@@ -23,6 +23,7 @@ $defs:
       schedule: { enum: [constant, cosine] }
       weight_decay: { type: number, minimum: 0 }
       stretch: *share
+      class_stretch: *share
       contrast: { type: number, minimum: 0 }
       temperature: *positive
       kinship: *share

@@ -11,7 +11,8 @@ TRAINED = ("Decoder", "from_raster", "distance")  # of a representation's networ
 
 def training_digest(representations: Iterable[str], settings: Settings) -> str:
     """`settings` has a variant's sections `model` and `training`."""
-    used = [*TRAINED, *["augment"] * bool(settings["training"].get("stretch"))]
+    stretches = any(map(settings["training"].get, ("stretch", "class_stretch")))
+    used = [*TRAINED, "augment"] if stretches else TRAINED
     targets = ["shapecode.training.fitting"]
     for name in representations:
         targets += [f"{networks_path(name, settings['model'])}:{part}" for part in used]

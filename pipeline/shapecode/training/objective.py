@@ -115,8 +115,8 @@ class Objective(nn.Module):
 
         classification, accuracy = {}, {}
         for name in names if self.classifies else []:
-            layer = self.linear["shared" if self.variant.shared_linear_layer else name]
-            classification[name], accuracy[name] = self._scores(layer(codes[name]), batch.labels)
+            logits = self._linear(name)(codes[name])
+            classification[name], accuracy[name] = self._scores(logits, batch.labels)
 
         embedding = contrast = torch.zeros((), device=batch.labels.device)
         if self.variant.embedding and len(names) > 1:
@@ -132,6 +132,14 @@ class Objective(nn.Module):
                 cosines = (normalize(self.imitation(codes[name]).float()) * batch.taught).sum(dim=1)
                 teacher[name] = self.recipe.teacher * (1 - cosines.mean())
         return Terms(reconstruction, embedding, contrast, classification, accuracy, teacher)
+
+    def stretched_loss(self, name: str, rasters: Tensor, labels: Tensor) -> Tensor:
+        """Classification alone, of stretched rasters. One encoder's turn counts for all of them."""
+        codes = self.model.encoders[name](self.model.codecs[name].from_raster(rasters)).mean
+        return len(self.model.names) * self._scores(self._linear(name)(codes), labels)[0]
+
+    def _linear(self, name: str) -> nn.Module:
+        return self.linear["shared" if self.variant.shared_linear_layer else name]
 
     def _reconstruction(
         self, codes: dict[str, Tensor], target: str, shapes: Tensor, once: bool

@@ -52,23 +52,36 @@ class Step:
             name: model.codecs[name].augment(rasters, stretch, rng)
             for name, rasters in (batch.rasters.items() if stretch else ())
         }
+        stretched = {}
+        if self.recipe.class_stretch and self.live.classifies:
+            name = model.names[step % len(model.names)]  # in turn, as each pass costs time
+            augment = model.codecs[name].augment
+            stretched[name] = augment(batch.rasters[name], self.recipe.class_stretch, rng)
         for group in self.optimiser.param_groups:
             group["lr"] = self.recipe.learning_rate * rate(self.recipe.schedule, step, total)
         self.optimiser.zero_grad()
         if self.runtime.compiled:
             torch.compiler.cudagraph_mark_step_begin()
-        loss, terms = self.measure(batch, noise, inputs, weights)
+        loss, terms = self.measure(batch, noise, inputs, stretched, weights)
         loss.backward()
         self.optimiser.step()
         self.following.update(step)
         return terms
 
     def _measure(
-        self, batch: Batch, noise: Tensor, inputs: dict[str, Tensor], weights: dict[str, Tensor]
+        self,
+        batch: Batch,
+        noise: Tensor,
+        inputs: dict[str, Tensor],
+        stretched: dict[str, Tensor],
+        weights: dict[str, Tensor],
     ) -> tuple[Tensor, dict[str, Tensor]]:
         with self.runtime.autocast():
             terms = self.live(batch, noise, inputs)
-        return terms.total(weights), {name: term.detach() for name, term in terms.named().items()}
+            loss = terms.total(weights)
+            for name, rasters in stretched.items():
+                loss = loss + self.live.stretched_loss(name, rasters, batch.labels)
+        return loss, {name: term.detach() for name, term in terms.named().items()}
 
 
 def rate(schedule: str, step: int, total: int) -> float:

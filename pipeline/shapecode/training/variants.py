@@ -30,6 +30,7 @@ class Recipe(NamedTuple):
     schedule: str = "constant"
     weight_decay: float = 0
     stretch: float = 0
+    class_stretch: float = 0
     contrast: float = 0
     temperature: float = 0.1
     kinship: float = 0
