@@ -7,7 +7,7 @@ training:
   learning_rate: 0.007
   reconstruction_scale: 100
 refined:
-  epochs: 16
+  epochs: 12
   learning_rate: 0.01
 orientation:
   steps: 150

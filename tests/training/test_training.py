@@ -268,6 +268,13 @@ def test_voxels_and_points_are_warped_alike():
         )
 
 
+def test_stretched_shapes_are_classified_but_never_decoded(shapes):
+    refined, batch = objective("refined").eval(), shapes.batch(torch.arange(4), CPU)
+    loss = refined.stretched_loss("voxels", batch.rasters["voxels"], batch.labels)
+    torch.testing.assert_close(loss, 3 * refined(batch).classification["voxels"])
+    assert all(gradient is None for gradient in gradients(loss, refined.model.decoders))
+
+
 def test_turned_copies_join_the_training_shapes_with_no_label_and_no_teacher(tmp_path):
     copy = rasterise_mesh(generated_mesh("chair"), RASTERS)
     write_store(tmp_path / "turned", [("chair", copy)], RASTERS)
