@@ -59,3 +59,15 @@ def test_a_lost_leg_halves_the_overlap_of_thin_parts():
     lame, table = top.copy(), top.copy()
     lame[0, 0, :, 0] = table[0, 0, :, 0] = table[0, 9, :, 9] = True
     assert fine_likeness(lame, table) == pytest.approx([0.5]) and np.isnan(fine_likeness(top, top))
+
+
+@torch.no_grad()
+def test_many_classes_do_not_push_the_global_numbers_out_of_the_code(monkeypatch):
+    monkeypatch.setitem(SIZES, "code_size", 160)  # 32 of these are global
+    refined, shapes = objective("refined").eval(), random_shapes()
+    refined.linear["shared"] = torch.nn.Linear(160, 30)
+    means, metric = (
+        refined.model.encode("points", shapes.rasters["points"]),
+        learn_metric(refined, shapes, 0),
+    )
+    torch.testing.assert_close(metric.undo(metric(means)), means, rtol=0, atol=1e-4)

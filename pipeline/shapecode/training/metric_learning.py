@@ -31,7 +31,8 @@ def learn_metric(trained: Objective, shapes: Shapes, seed: int) -> Metric | None
     metric = Metric(head.in_features, head.out_features)
     # The cells stay in their places, so that a stored code can still be read at a point.
     local = CELLS * local_channels(head.in_features)
-    local *= local < metric.kept
+    if 2 * (metric.kept - local) < head.in_features - local:
+        local = 0  # so many classes would take the places of most of the global numbers
     axes = torch.linalg.eigh(means[:, local:].T.cov().double())[1].flip(1)
     metric.centre.copy_(means.mean(dim=0))
     metric.axes.copy_(torch.block_diag(torch.eye(local), axes)[:, : metric.kept])

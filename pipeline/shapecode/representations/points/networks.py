@@ -1,4 +1,4 @@
-"""Points (B, N, 3). The distance is Chamfer's."""
+"""Points (B, N, 3): their distance, which is Chamfer's, and the dense decoder."""
 
 import torch
 from torch import Generator, Tensor, nn

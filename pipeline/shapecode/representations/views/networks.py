@@ -1,4 +1,4 @@
-"""Views (B, V, S, S) in [0, 1]. The distance is the mean squared error."""
+"""Views (B, V, S, S) in [0, 1]: their distance, the mean squared error, and the dense decoder."""
 
 import torch
 from torch import Generator, Tensor, nn

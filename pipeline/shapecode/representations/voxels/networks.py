@@ -1,4 +1,4 @@
-"""Voxels (B, R, R, R). The decoder gives logits, and the distance is cross-entropy."""
+"""Voxels (B, R, R, R): their distance, a cross-entropy of logits, and the dense decoder."""
 
 from torch import Generator, Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits

@@ -54,18 +54,16 @@ def portable_settling(model: ShapeUnicode) -> Settings | None:
         return None
     encoder: Any = model.encoders[name]
     body, head = encoder.body, encoder.head
+    if not head.channels:
+        return None
     means = head.local.weight[: head.channels], head.local.bias[: head.channels]
-    return (
-        {
-            "pull": PULL,
-            "first": _described(body.first),
-            "merge": _described(body.merge),
-            "positions": _floats(body.positions),
-            "rest": [*_chain(body.mix), {"type": "dense"} | _weights(*means)],
-        }
-        if head.channels
-        else None
-    )
+    return {
+        "pull": PULL,
+        "first": _described(body.first),
+        "merge": _described(body.merge),
+        "positions": _floats(body.positions),
+        "rest": [*_chain(body.mix), {"type": "dense"} | _weights(*means)],
+    }
 
 
 def _layers(module: nn.Module) -> Iterator[nn.Module]:
