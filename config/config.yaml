@@ -67,7 +67,7 @@ no_classification: { title: Without classification loss, tasks: false, classific
 refined:
   title: Refined (our recipe)
   decoders: { voxels: fine_grid }
-  epochs: 32
+  epochs: 44
   batch_size: 16
   learning_rate: 0.003
   reconstruction_scale: 12
