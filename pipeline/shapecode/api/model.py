@@ -270,7 +270,8 @@ class Model:
     @cached_property
     def _categories(self) -> dict[str, Category]:
         categories = load_categories(self._head(PARTS, "part labels"))
-        if not self._owns(PARTS, [one.head.code_centre.numpy() for one in categories.values()]):
+        heads = [one.head for one in categories.values() if hasattr(one.head, "code_centre")]
+        if not self._owns(PARTS, [head.code_centre.numpy() for head in heads]):
             raise BadFileError(self.folder, "its parts do not belong to its model")
         return categories
 

@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 from shapecode.geometry.local_features import FEATURES, LocalFeatures
 from shapecode.storage.codes import Codes
 from shapecode.support.types import Array, Settings
-from shapecode.training.heads import Scaler, fit_head
+from shapecode.training.heads import fit_head
 from shapecode.unicode.annotated.annotations import Annotations
 from shapecode.unicode.segmentation.point_code import PointCode
 
@@ -39,15 +39,11 @@ def fit_point_code(
 ) -> PointCode:
     """`features` is (S, N, 2, F), `codes` (sources, S, code_size), `parts` (S, N) below `count`."""
     torch.manual_seed(seed)
-    head, scale = (
-        PointCode(codes.shape[2], settings["hidden"], count, features.shape[3] - FEATURES),
-        Scaler(np.concatenate(codes)),
-    )
+    head = PointCode(codes.shape[2], settings["hidden"], count, features.shape[3] - FEATURES)
     local, given, truth = (torch.from_numpy(array) for array in (features, codes, parts))
     head.centre.copy_(local[:, ::8].mean(dim=(0, 1)))
     head.spread.copy_(local[:, ::8].std(dim=(0, 1)).clamp_min(1e-6))
-    head.code_centre.copy_(torch.from_numpy(scale.centre))
-    head.code_spread.fill_(scale.spread)
+    head.code_spread.copy_(given.std().clamp_min(1e-6))
 
     def loss(rows: torch.Tensor) -> torch.Tensor:
         picks = rows[:, None], torch.randint(local.shape[1], (len(rows), POINTS_PER_SHAPE))

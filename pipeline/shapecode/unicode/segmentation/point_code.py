@@ -21,7 +21,6 @@ SMOOTHING_STEPS = 3
 class PointCode(nn.Module):
     centre: Tensor
     spread: Tensor
-    code_centre: Tensor
     code_spread: Tensor
 
     def __init__(self, code_size: int, hidden: int, parts: int, looks: int = 0) -> None:
@@ -31,7 +30,7 @@ class PointCode(nn.Module):
         features = looks + FEATURES
         self.register_buffer("centre", torch.zeros(2, features))
         self.register_buffer("spread", torch.ones(2, features))
-        self.register_buffer("code_centre", torch.zeros(code_size))
+        # The codes are not centred: the mean code of a few shapes would decode to those shapes.
         self.register_buffer("code_spread", torch.ones(()))
         self.of_point = nn.Linear(2 * features + local_channels(code_size), hidden)
         self.rest = nn.Sequential(nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU())
@@ -41,11 +40,10 @@ class PointCode(nn.Module):
         """Features (B, N, 2, F) and codes (B, code_size), to point codes (B, N, hidden)."""
         local = ((features - self.centre) / self.spread).clamp(-5, 5)
         posed = self.looks + POSE_FREE  # these features start with the point's position
-        codes = (codes - self.code_centre) / self.code_spread
         return self.rest(self._joined(local, codes, features[:, :, 0, posed : posed + 3]))
 
     def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
-        there = read_at(codes, points)
+        there = read_at(codes / self.code_spread, points)
         if self.training:
             kept = torch.rand(*local.shape[:2], 1) > POSE_DROPOUT
             local[..., self.looks + POSE_FREE :] *= kept[..., None]
@@ -62,13 +60,17 @@ class PointCode(nn.Module):
 class SummaryPointCode(PointCode):
     """What files before version 3 hold. It reads 16 numbers that sum up the whole shape's code."""
 
+    code_centre: Tensor
+
     def __init__(self, code_size: int, hidden: int, parts: int, looks: int = 0) -> None:
         super().__init__(code_size, hidden, parts, looks)
+        self.register_buffer("code_centre", torch.zeros(code_size))
         self.summary, self.of_shape = nn.Linear(code_size, 16), nn.Linear(16, hidden)
         self.of_point = nn.Linear(2 * (looks + FEATURES), hidden)
 
     def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
-        return self.of_point(local.flatten(2)) + self.of_shape(self.summary(codes).tanh())[:, None]
+        summary = self.summary((codes - self.code_centre) / self.code_spread).tanh()
+        return self.of_point(local.flatten(2)) + self.of_shape(summary)[:, None]
 
 
 class Category(NamedTuple):
