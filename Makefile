@@ -2,9 +2,10 @@ PYTHON ?= python3
 CORES ?= all
 ARGS ?=
 DATA ?= data
+MINUTES ?= 30
 BIN := .venv/bin
 
-.PHONY: run redraw test test-demo test-slurm lint speed
+.PHONY: run redraw test test-demo test-slurm fuzz lint speed
 
 run: .venv/.installed
 	$(BIN)/shapecode run --cores $(CORES) $(ARGS)
@@ -20,6 +21,9 @@ test-demo: .venv/.installed-dev
 
 test-slurm: .venv/.installed-dev
 	$(BIN)/pytest -m slurm $(ARGS)
+
+fuzz: .venv/.installed-dev
+	$(BIN)/python tests/fuzz.py results/fuzz --minutes $(MINUTES)
 
 speed: .venv/.installed-dev
 	$(BIN)/pip install --quiet --requirement envs/requirements-peers.txt

@@ -36,6 +36,7 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - tabulate==0.10.0
+      - threadpoolctl==3.8.0
       - tokenizers==0.23.3
       - torch==2.13.0
       - tqdm==4.70.2

@@ -12,7 +12,7 @@ from shapecode.cli.main import main
 from shapecode.datasets.generated import BUILDERS
 from shapecode.io.meshes import read_mesh
 from shapecode.library.options import Options
-from shapecode.support.errors import ShapecodeError
+from shapecode.library.pretrained.weights import HubUnreachableError
 
 KINDS = ("airplane", "chair", "mug")
 
@@ -45,5 +45,5 @@ def need(*files):
     """The real weights, where the hub answers."""
     try:
         return [file.found(Options().weights) for file in files]
-    except ShapecodeError as error:
+    except HubUnreachableError as error:
         pytest.skip(f"needs pretrained weights: {error}")

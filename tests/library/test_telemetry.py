@@ -9,7 +9,7 @@ import pytest
 
 OFFLINE = ["unshare", "--map-root-user", "--net"]
 IN_A_WORKER_TOO = """
-from shapecode.support.parallel import on_processes
+from shapecode.support.parallel import parallel_map
 
 def run_a_model(_):
     import onnxruntime
@@ -19,7 +19,7 @@ def run_a_model(_):
     onnxruntime.InferenceSession(get_example("sigmoid.onnx"))
     return constants.HF_HUB_DISABLE_TELEMETRY
 
-print(*on_processes(run_a_model, range(2), 2), run_a_model(0))
+print(*parallel_map(run_a_model, range(2), 2), run_a_model(0))
 """
 
 

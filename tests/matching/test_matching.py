@@ -13,6 +13,7 @@ from shapecode.api import match
 from shapecode.api.matching import as_shape
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
+from shapecode.matching.analysis import SIGNATURE_COLUMNS
 from shapecode.matching.benchmark.evaluation import (
     Ruler,
     cumulative_curve,
@@ -22,12 +23,7 @@ from shapecode.matching.benchmark.evaluation import (
 from shapecode.matching.completion import interpolate
 from shapecode.matching.methods.drc import make_examples
 from shapecode.matching.methods.drc import triplets as drc
-from shapecode.matching.methods.drc.recognition import (
-    SHIPPED,
-    SIGNATURE_COLUMNS,
-    FoldedSvms,
-    shipped_svm,
-)
+from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
 from shapecode.matching.methods.ravac import voting as ravac
 from shapecode.matching.shape import which_is_part
 from shapecode.storage.records import read_json

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from shapecode.support.parallel import core_count, in_turn
+from shapecode.support.parallel import core_count
 
 
 def inverse(number):

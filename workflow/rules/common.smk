@@ -17,15 +17,17 @@ from shapecode.support.errors import ShapecodeError
 from shapecode.support.memory import collect_seldom
 from shapecode.support.plugins import allow, root_of, short_name, source_of
 from shapecode.support.running.job_server import ADDRESS, CLIENT
+from shapecode.support.secrets import AddressFilter
 from shapecode.support.settings import resolve_settings
 from shapecode.support.wiring import as_json, code, content, exposed, fingerprint, flags
 
 
 def refuse(reason):
     """A WorkflowError would print the Snakefile's lines around what is the user's to mend."""
-    sys.exit(f"error: {reason}")
+    sys.exit(SECRETS.redact(f"error: {reason}"))
 
 
+logger.addFilter(SECRETS := AddressFilter(config))
 collect_seldom()
 try:
     SETTINGS = resolve_settings(config)

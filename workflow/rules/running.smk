@@ -2,6 +2,8 @@ from shapecode.support.running.display import Display
 from shapecode.support.running.history import RunRecord
 from shapecode.support.running.job_server import start_server
 from shapecode.support.running.locks import clear_stale_locks, keep_locks_if_killed
+from shapecode.support.running.summary import bad_files_warning
+from shapecode.support.text import listed
 from shapecode.unicode.exported import keep_exported
 
 ALIVE = workflow.is_main_process and clear_stale_locks()
@@ -77,12 +79,16 @@ onstart:
 
 onsuccess:
     end_run("finished")
+    if warning := bad_files_warning(Path(rules.merge.output.rejected)):
+        logger.warning(warning)
     if absent := absences(wanted_rows()):
         logger.warning("This study is INCOMPLETE. Its results leave out what needs these:")
         for sentence in absent:
             logger.warning(f"  - {sentence}")
     if lacking([DATASET]) and is_whole_study():
         sys.exit(f"error: without {DATASET['title']}, no model could be trained")
+    if failed := [SOURCES.table[one]["title"] for one in lacking(wanted_rows()) if failure(one)]:
+        sys.exit(f"error: {listed(failed)} could not be downloaded; all else is done")
 
 
 onerror:

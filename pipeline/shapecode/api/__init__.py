@@ -8,10 +8,12 @@ from shapecode.support.errors import BadFileError, ShapecodeError
 if TYPE_CHECKING:
     from shapecode.api.given import ShapeLike
     from shapecode.api.library import Copy, Encoded, Found, Label, Library
-    from shapecode.api.matching import Match, match
+    from shapecode.api.matching import match
     from shapecode.api.model import Hit, Model, Prediction
-    from shapecode.api.registering import Registered, Registration, register
+    from shapecode.api.registering import Registered, register
     from shapecode.api.segmenting import Segmentation
+    from shapecode.matching.registration.registering import Registration
+    from shapecode.matching.result import Match
     from shapecode.report.comparing import Comparison, compare
 
 __all__ = [

@@ -20,7 +20,7 @@ from shapecode.matching.shape import Shape
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, stop
-from shapecode.support.parallel import core_count, on_processes
+from shapecode.support.parallel import core_count, parallel_map
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array
 
@@ -80,7 +80,7 @@ class _Work:
     def on_each(self, targets: list[MeshLike], task: str) -> Iterator[Registration | BadFileError]:
         progress = Progress(task, len(targets), "shapes", quiet_if_quick=True)
         bare(self.template).once(proxy_of)  # here, so that no process does it again
-        for outcome in on_processes(self.on, targets, min(core_count(), len(targets) // 2)):
+        for outcome in parallel_map(self.on, targets, min(core_count(), len(targets) // 2)):
             progress.advance()
             yield outcome
 

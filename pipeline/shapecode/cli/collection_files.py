@@ -1,23 +1,37 @@
 """What `shapecode register` writes about its specimens as a whole."""
 
+from csv import DictReader
+from csv import Error as CsvError
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shapecode.api.registering import Registered
 from shapecode.cli.outputs import write_csv
+from shapecode.geometry.mesh import Mesh
+from shapecode.io import ply
+from shapecode.io.reading import reading
 from shapecode.io.writing import write_ply, write_tps
 from shapecode.matching.registration.carrying import Marks
+from shapecode.matching.registration.registering import Registration
 from shapecode.matching.registration.sheet import draw_specimens
 from shapecode.storage.atomic import replacing
 from shapecode.storage.versions import Format
-from shapecode.support.derived import MARK
+from shapecode.support.derived import MARK, mark_of, origin_mark
 from shapecode.support.errors import BadFileError
+from shapecode.support.notes import tell
+from shapecode.support.text import unescape_formula
 
 COLLECTION = "collection"
 SHAPE_SPACE = Format("shapecode shape space", 1)
 QUALITY = ["confidence", "spoilt", "covered", "stretch"]
+HEADER = ["specimen", *QUALITY, "failed", "repaired_via"]
+
+
+class Specimen(NamedTuple):
+    registration: Registration
+    via: str  # the name of the specimen that stood in for the template, if any
 
 
 def check_collection(folder: Path) -> None:
@@ -27,20 +41,44 @@ def check_collection(folder: Path) -> None:
     (folder / "kept").mkdir(parents=True, exist_ok=True)
 
 
+def earlier_specimens(folder: Path, template: Mesh, targets: list[Path]) -> dict[str, Specimen]:
+    """By name, what earlier runs laid on other targets. Deleting NAME.ply takes one out."""
+    if not (table := folder / "quality.csv").exists():
+        return {}
+    marks, found = set(map(origin_mark, targets)), {}
+    try:
+        with table.open(encoding="utf-8", newline="") as file:
+            rows = [{key: unescape_formula(row[key]) for key in HEADER} for row in DictReader(file)]
+        quality = [[float(row[key]) for key in QUALITY] for row in rows]
+    except (KeyError, ValueError, TypeError, CsvError):
+        raise BadFileError(table, "is not as this command wrote it; choose another -o") from None
+    for row, values in zip(rows, quality, strict=True):
+        file_name = folder.parent / f"{row['specimen']}.ply"
+        if (mark := mark_of(file_name)) is None or mark in marks:
+            continue
+        with reading(file_name, [".ply"]):
+            laid, confidence = ply.parse(file_name), ply.vertex_property(file_name, "confidence")
+        is_alike = len(laid.vertices) == len(template.vertices)
+        if not (is_alike and np.array_equal(laid.corners, template.faces.ravel())):
+            raise BadFileError(file_name, "was registered with another template; choose another -o")
+        none = np.empty(0, int)
+        found[row["specimen"]] = Specimen(
+            Registration(laid.vertices, none, none, confidence, *values), row["repaired_via"]
+        )
+    return found
+
+
 def write_collection(
-    folder: Path, done: Registered, names: dict[int, str], marks: Marks | None, up: str
+    folder: Path, template: Mesh, specimens: dict[str, Specimen], marks: Marks | None, up: str
 ) -> None:
-    space, named = done.shape_space(), {names[at]: one for at, one in done.specimens.items()}
+    named = {name: one.registration for name, one in specimens.items()}
+    done = Registered(template, dict(enumerate(named.values())))
+    space = done.shape_space()
     quality = (
-        [
-            name,
-            *(f"{getattr(one, key):.4f}" for key in QUALITY),
-            str(int(one.failed)),
-            names.get(one.via, ""),
-        ]
-        for name, one in named.items()
+        [name, *(f"{getattr(one, key):.4f}" for key in QUALITY), str(int(one.failed)), via]
+        for name, (one, via) in specimens.items()
     )
-    write_csv(folder / "quality.csv", ["specimen", *QUALITY, "failed", "repaired_via"], quality)
+    write_csv(folder / "quality.csv", HEADER, quality)
     components = [f"PC{number + 1}" for number in range(len(space.variances))]
     scores = (
         [name, *(f"{value:.10g}" for value in (size, *row))]
@@ -54,8 +92,11 @@ def write_collection(
         write_ply(draft, space.mean, done.template.faces, [f"{MARK}a collection"])
     with replacing(folder / "procrustes.tps") as draft:
         write_tps(draft, dict(zip(named, space.aligned, strict=True)))
-    (folder / "landmarks.tps").unlink(missing_ok=True)  # an earlier run's may be of other specimens
     if marks:
         with replacing(folder / "landmarks.tps") as draft:
             write_tps(draft, {name: marks.on(one.vertices) for name, one in named.items()})
+    elif (folder / "landmarks.tps").exists():
+        tell(
+            folder / "landmarks.tps", "is an earlier run's; give --landmarks to bring it up to date"
+        )
     draw_specimens(folder / "sheet.png", done.template, named, space.aligned, up)

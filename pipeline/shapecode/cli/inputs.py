@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from shapecode.io.finding import find_shapes
 from shapecode.support.errors import NO_MEMORY, BadFileError
-from shapecode.support.parallel import in_turn
+from shapecode.support.parallel import core_count, parallel_map
 from shapecode.support.progress import Progress
 
 Result = TypeVar("Result")
@@ -43,11 +44,20 @@ class Inputs(Refusals):
         """A file that is named twice is done once."""
         files = dict.fromkeys(self.files)
         progress = Progress(task, len(files), "shapes", quiet_if_quick=True)
-        for path, result in zip(files, in_turn(work, files, per_worker), strict=True):
-            try:
-                yield path, result()
-            except BadFileError as error:
-                self.refuse(error)
-            except MemoryError:
-                self.refuse(BadFileError(path, NO_MEMORY))
+        workers = min(core_count(), len(files) // per_worker) if per_worker else 1
+        results = parallel_map(partial(_attempt, work), files, workers)
+        for path, result in zip(files, results, strict=True):
+            if isinstance(result, BadFileError):
+                self.refuse(result)
+            else:
+                yield path, result
             progress.advance()
+
+
+def _attempt(work: Callable[[Path], Result], path: Path) -> Result | BadFileError:
+    try:
+        return work(path)
+    except BadFileError as error:
+        return error
+    except MemoryError:
+        return BadFileError(path, NO_MEMORY)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from shapecode.cli.modes import for_model, for_ready_code
 from shapecode.cli.parser import AXES, ON_SHAPES, WORKFLOW_COMMANDS, build_parser
-from shapecode.support.errors import ShapecodeError
+from shapecode.support.errors import ShapecodeError, error_line
 from shapecode.support.memory import collect_seldom, keep_freed_memory
 
 
@@ -34,11 +34,13 @@ def main(arguments: list[str] | None = None) -> int:
             weights = options.pop("weights", None)
             options["job"] = import_module("shapecode.cli.job").Job(**shared, weights=weights)
         return import_module(f"shapecode.cli.{command}").run(**options)
+    except KeyboardInterrupt:
+        return 130  # as a shell reports Ctrl-C
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (ShapecodeError, OSError, BrokenExecutor) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(error_line(error), file=sys.stderr)
         return 1
 
 

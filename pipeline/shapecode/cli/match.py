@@ -30,7 +30,7 @@ def run(
     part: str,
     picture: Path | None,
     details: Path | None,
-    up: str,
+    up: str | None,
     landmarks: Path | None,
     confidence: Path | None,
     labels: list[Path] | None,
@@ -43,6 +43,8 @@ def run(
         raise ShapecodeError(
             f"--landmarks and --confidence need the method {DEFAULT}, not {method}"
         )
+    if up and not picture:
+        raise ShapecodeError("--up only turns the picture, so it needs --picture")
     extras = Extras(picture, confidence, labels, colours, texture)
     extras.check_outputs([output, details], [source, target, landmarks])
     given = [read_geometry(source), read_geometry(target)]
@@ -64,7 +66,7 @@ def run(
     if details:
         with replacing(details) as draft:
             write_json(draft, _details(found, [ours, theirs]) | {"method": method})
-    extras.write(meshes, found, up, f"{source.name} to {target.name}")
+    extras.write(meshes, found, up or "y", f"{source.name} to {target.name}")
     if found.warning:
         steer = "; --landmarks can steer it" * chosen_matcher(method).landmarks
         print(f"warning: {found.warning}. Check it with --picture{steer}", file=sys.stderr)

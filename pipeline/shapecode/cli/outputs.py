@@ -1,6 +1,5 @@
 """Where a command's results go. They never replace a shape that it was given, or its labels."""
 
-import csv
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
@@ -13,7 +12,7 @@ from shapecode.io.finding import LABEL_ENDINGS
 from shapecode.storage.atomic import is_stream, replacing
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import as_text
-from shapecode.support.text import inert
+from shapecode.support.text import csv_line
 from shapecode.support.types import Array
 
 PREDICTIONS = b"path,label,confidence"
@@ -67,4 +66,4 @@ def write_csv(
             draft = stack.enter_context(replacing(path))
             file = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
         every = chain([header], [first] if first else [], remaining)
-        csv.writer(file, lineterminator="\n").writerows(map(inert, row) for row in every)
+        file.writelines(map(csv_line, every))

@@ -243,7 +243,7 @@ def _match(match: ArgumentParser) -> None:
     match.add_argument(
         "--texture", type=Path, metavar="OUT.obj", help="the source with the target's texture"
     )
-    _axis(match, "--up", "for the picture; default: y", "y")
+    _axis(match, "--up", "for the picture; default: y")
 
 
 def _register(command: ArgumentParser) -> None:

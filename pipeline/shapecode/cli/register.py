@@ -4,8 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.api.registering import Registration, register
-from shapecode.cli.collection_files import COLLECTION, check_collection, write_collection
+from shapecode.api.registering import register
+from shapecode.cli.collection_files import (
+    COLLECTION,
+    Specimen,
+    check_collection,
+    earlier_specimens,
+    write_collection,
+)
 from shapecode.cli.inputs import Inputs
 from shapecode.cli.outputs import write_csv
 from shapecode.cli.result_folder import ResultFolder
@@ -17,8 +23,9 @@ from shapecode.io.mesh_file import MeshFile
 from shapecode.io.textures import Texture
 from shapecode.io.writing import write_ply, write_textured_obj
 from shapecode.matching.registration.carrying import Marks
+from shapecode.matching.registration.registering import Registration
 from shapecode.storage.atomic import replacing
-from shapecode.support.derived import MARK, bears, origin_mark
+from shapecode.support.derived import mark_of, origin_mark
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
 from shapecode.support.types import Array
@@ -48,20 +55,30 @@ def run(
     folder = ResultFolder(output, targets)
     folder.given |= {template.resolve(), *tables}
     check_collection(output / COLLECTION)
+    earlier = earlier_specimens(output / COLLECTION, cargo.mesh, targets)
     done = register(
         template, targets, part, keep_clutter, output / COLLECTION / "kept", inputs.refuse
     )
-    names = {at: as_text(folder.stems[targets[at]].relative_to(output)) for at in done.specimens}
+    names = {}
     for at, specimen in done.specimens.items():
         try:
-            print(as_text(cargo.write(folder, targets[at], specimen)))
+            print(as_text(file := cargo.write(folder, targets[at], specimen)))
+            names[at] = as_text(file.relative_to(output).with_suffix(""))
         except BadFileError as error:
             inputs.refuse(error)
         if specimen.failed:
             cause = f"it probably failed (confidence {specimen.confidence:.2f}); see the sheet"
             print(f"warning: {as_text(targets[at])}: {cause}", file=sys.stderr)
-    if done.specimens:
-        write_collection(output / COLLECTION, done, names, cargo.marks, up)
+    new = {
+        names[at]: Specimen(one, names.get(one.via, ""))
+        for at, one in done.specimens.items()
+        if at in names
+    }
+    # A target that has only been moved or renamed must not count twice.
+    laid = {one.vertices.tobytes() for one, _ in new.values()}
+    earlier = {name: one for name, one in earlier.items() if one[0].vertices.tobytes() not in laid}
+    if new:
+        write_collection(output / COLLECTION, done.template, earlier | new, cargo.marks, up)
     return inputs.exit_status
 
 
@@ -73,7 +90,7 @@ def _is_result(path: Path, output: Path) -> bool:
     ours = path.resolve().is_relative_to((output / COLLECTION).resolve())
     # A mesh that was laid on this very file makes it a target, not a result.
     laid = [Path(f"{stem}.ply") for stem in stems]
-    return ours or any(bears(one, MARK) and not bears(one, origin_mark(path)) for one in laid)
+    return ours or any(mark_of(one) not in (None, origin_mark(path)) for one in laid)
 
 
 class Cargo:

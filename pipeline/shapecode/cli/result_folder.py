@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from shapecode.support.derived import bears, origin_mark
+from shapecode.support.derived import mark_of, origin_mark
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import as_text
 from shapecode.support.notes import tell
@@ -39,7 +39,7 @@ class ResultFolder:
                     cause = f"its result would replace the shape {path}; choose another -o"
                     raise BadFileError(shape, cause)
             taken = [path for path in paths if path.exists()]
-            if not taken or bears(taken[0], origin_mark(shape)):
+            if not taken or mark_of(taken[0]) == origin_mark(shape):
                 break
         if number > 1:
             tell(shape, f"its name is taken, so it goes to {as_text(paths[0])}")

@@ -3,6 +3,7 @@
 Causes are worded here, since a library's message may quote a signed address or a token.
 """
 
+import errno
 import hashlib
 import logging
 import os
@@ -190,4 +191,5 @@ def explained(error: BaseException, address: str) -> FetchError:
     built_in = (each for each in chain if type(each).__module__ == "builtins")
     numbers = [each.errno for each in built_in if isinstance(each, OSError) and each.errno]
     detail = os.strerror(numbers[-1]) if numbers else type(chain[-1]).__name__
-    return FetchError(f"it could not be fetched ({detail})")
+    is_full = bool({errno.ENOSPC, errno.EDQUOT} & set(numbers))
+    return FetchError(f"it could not be fetched ({detail})", lasting=is_full)

@@ -7,8 +7,7 @@ from pathlib import Path
 from shapecode.datasets import Entry
 from shapecode.datasets.own_folders import SPLITS, from_folders
 from shapecode.datasets.spreadsheets import read_sheet
-from shapecode.io.finding import SUFFIXES, find_shapes, tell_passed_over
-from shapecode.io.meshes import PARSERS
+from shapecode.io.finding import SUFFIXES, find_shapes
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import as_text
 from shapecode.support.text import name_key, spellings
@@ -19,6 +18,7 @@ COLUMNS = {
     "label": ["label", "labels", "classname", "class", "category"],
     "split": ["split", "subset", "set"],
 }
+MAX_NAME_BYTES = 255
 SHEET_SUFFIXES = (".csv", ".tsv")
 
 
@@ -31,7 +31,7 @@ def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
     else:
         # With data=., what another study downloaded is not the user's.
         others = [data / folder for folder in dataset.get("downloaded", [])]
-        meshes = [mesh for mesh in _shapes_in(data) if not any(map(mesh.is_relative_to, others))]
+        meshes = [mesh for mesh in find_shapes(data) if not any(map(mesh.is_relative_to, others))]
         entries = from_folders(data, meshes)
         if sheet := _label_sheet(data, any(entry.label for entry in entries)):
             entries = _with_unlisted(_from_sheet(sheet), data, meshes)
@@ -48,20 +48,6 @@ def lists_labels(sheet: Path) -> bool:
         return bool(read_sheet(sheet, COLUMNS, required=2))
     except BadFileError:
         return False
-
-
-def _shapes_in(folder: Path) -> list[Path]:
-    """a.binvox or a.points.npy beside a.obj is the same shape, not another to test on."""
-    found = find_shapes(folder)
-    meshes = {path.with_suffix(""): path for path in found if path.suffix.lower() in PARSERS}
-    copies = {
-        path: f"taken for a copy of {mesh.name}"
-        for path in found
-        for stem in (path.with_suffix(""), path.with_suffix("").with_suffix(""))
-        if path.suffix.lower() not in PARSERS and (mesh := meshes.get(stem))
-    }
-    tell_passed_over(list(copies.items()))
-    return [path for path in found if path not in copies]
 
 
 def _label_sheet(data: Path, has_classes: bool) -> Path | None:
@@ -82,9 +68,10 @@ def _from_sheet(sheet: Path) -> list[Entry]:
         where, split = f"line {row['line']}", row.get("split", "").lower() or "train"
         if split not in SPLITS:
             raise BadFileError(sheet, f"{where}: the split {split!r} is not train, val or test")
-        name = Path(os.path.normpath(row["path"].replace("\\", "/"))).expanduser()
-        if not name.suffix:
-            raise BadFileError(sheet, f"{where}: {row['path']!r} does not name a file")
+        typed = os.path.normpath(row["path"].replace("\\", "/"))
+        name = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's fails on ~$lock.obj)
+        if not name.suffix or max(len(os.fsencode(part)) for part in name.parts) > MAX_NAME_BYTES:
+            raise BadFileError(sheet, f"{where}: {row['path'][:300]!r} does not name a file")
         entry = Entry(as_text(name), sheet.parent / name, row["label"], SPLITS[split], "")
         first = entries.setdefault(entry.id, entry)
         if (name_key(first.label), first.split) != (name_key(entry.label), entry.split):
@@ -96,7 +83,7 @@ def _beside(listed: list[Entry], folder: Path) -> list[Path]:
     """The meshes of the folder that the listed ones share, as a table may lie far above them."""
     inside = [one.path.parent for one in listed if not one.id.startswith(("/", "../"))]
     shared = Path(os.path.commonpath(inside)) if inside else folder
-    return _shapes_in(shared) if inside and shared.is_dir() else []
+    return find_shapes(shared) if inside and shared.is_dir() else []
 
 
 def _with_unlisted(listed: list[Entry], root: Path, meshes: list[Path]) -> list[Entry]:

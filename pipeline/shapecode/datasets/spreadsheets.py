@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from shapecode.support.errors import BadFileError
+from shapecode.support.text import unescape_formula
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 20
@@ -94,7 +95,8 @@ def _row(path: Path, line: int, cells: list[str], width: int, found: Places) -> 
     cells = cells + [""] * width
     if any("\n" in cells[place] for place in found.values()):
         raise _open_quote(path, line)
-    return {key: cells[place] for key, place in found.items()} | {"line": str(line)}
+    # A table that one of our commands wrote may have been corrected, and given back.
+    return {key: unescape_formula(cells[at]) for key, at in found.items()} | {"line": str(line)}
 
 
 def _open_quote(path: Path, line: int) -> BadFileError:

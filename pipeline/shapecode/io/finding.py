@@ -22,7 +22,23 @@ UNREAD = (
     *(".3dm", ".3ds", ".abc", ".amf", ".blend", ".drc", ".dxf", ".e57", ".fbx", ".ifc", ".iges"),
     *(".igs", ".max", ".mesh", ".msh", ".npz", ".ptx", ".skp", ".splat", ".spz", ".step", ".stp"),
     *(".usd", ".usda", ".usdc", ".usdz", ".vdb", ".vox", ".vrml", ".wrl", ".x3d"),
+    *(".brep", ".c4d", ".dwg", ".f3d", ".fcstd", ".gii", ".ipt", ".jt", ".ksplat", ".lwo", ".ma"),
+    *(".mb", ".rcp", ".rvt", ".sat", ".scad", ".sldasm", ".sldprt", ".sog", ".x_b", ".x_t"),
 )
+VOLUMES = (
+    ".am",
+    ".dcm",
+    ".dicom",
+    ".mgz",
+    ".mha",
+    ".mhd",
+    ".mrc",
+    ".nhdr",
+    ".nii",
+    ".nrrd",
+    ".vti",
+)
+ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst")
 MAX_NOTES = 20
 
 
@@ -57,11 +73,11 @@ def _shape_files(root: Path, suffixes: Collection[str], refuse: Refuse) -> list[
                 found.append(prefix + name)
             elif doubt:
                 passed.append((folder / name, doubt))
-    tell_passed_over(passed)
+    _tell_passed_over(passed)
     return _original(found)
 
 
-def tell_passed_over(passed: list[tuple[Path, str]]) -> None:
+def _tell_passed_over(passed: list[tuple[Path, str]]) -> None:
     for path, cause in passed[:MAX_NOTES]:
         tell(path, f"passed over: {cause}")
     if more := passed[MAX_NOTES:]:
@@ -79,9 +95,11 @@ def _doubt(path: Path, suffixes: Collection[str]) -> str | None:
     """None for a shape. Otherwise why it is passed over, or "" if it is nothing like one."""
     suffix = path.suffix.lower()
     if suffix not in suffixes:
-        if suffix in (".gz", ".bz2", ".xz", ".zip") and Path(path.stem).suffix.lower() in PARSERS:
+        if suffix in VOLUMES or path.name.lower().endswith(".nii.gz"):
+            return "volume images are not read; export its surface as PLY, or its mask as NPY"
+        if suffix in ARCHIVES:
             return "unpack it first"
-        return "its format is not read; export it as PLY, OBJ or glTF" * (suffix in UNREAD)
+        return "its format is not read; export it as PLY, OBJ or glTF" if suffix in UNREAD else ""
     if not path.is_file():
         return None  # reading it says what is wrong
     if suffix == ".npy":

@@ -45,20 +45,36 @@ class Element:
 
 def parse(path: Path) -> Polygons:
     with path.open("rb") as file:
-        end = END.search(head := file.read(MAX_HEADER_BYTES))
-        if end is None:
-            raise FormatError("no PLY header ending in 'end_header'")
-        binary, elements = _header(head[: end.start()].decode("latin-1").lower())
-        for element in elements:
-            if element.count > path.stat().st_size:
-                raise _cut_short(element)
-        file.seek(end.end())
+        binary, elements = _read_header(file)
+        start = file.tell()
         if not _is_plain_cloud(elements):
             return _polygons(file.read(), binary, elements)
         cloud = Polygons.from_points(_points(file, binary, elements))
     return cloud._replace(
-        colours=lambda: _polygons(path.read_bytes()[end.end() :], binary, elements).colours()
+        colours=lambda: _polygons(path.read_bytes()[start:], binary, elements).colours()
     )
+
+
+def vertex_property(path: Path, name: str) -> Array:
+    """(V,): the values of one of the vertices' further properties."""
+    with path.open("rb") as file:
+        binary, elements = _read_header(file)
+        tables = (_binary_tables if binary else _text_tables)(file.read(), elements)
+    if name not in tables.get("vertex", {}):
+        raise FormatError(f"its vertices have no {name!r}")
+    return tables["vertex"][name][0]
+
+
+def _read_header(file: BinaryIO) -> tuple[bool, list[Element]]:
+    """Whether the file is binary, and its elements. It is left at the start of its body."""
+    if (end := END.search(head := file.read(MAX_HEADER_BYTES))) is None:
+        raise FormatError("no PLY header ending in 'end_header'")
+    binary, elements = _header(head[: end.start()].decode("latin-1").lower())
+    for element in elements:
+        if element.count > file.seek(0, 2):
+            raise _cut_short(element)
+    file.seek(end.end())
+    return binary, elements
 
 
 def _is_plain_cloud(elements: list[Element]) -> bool:

@@ -2,6 +2,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
@@ -68,9 +69,12 @@ def write_textured_obj(path: Path, mesh: Mesh, texture: Texture, folder: Path) -
 
 def write_tps(path: Path, specimens: dict[str, Array]) -> None:
     """Rohlf's TPS format, which geomorph's `readland.tps` reads. Each has landmarks (N, 3)."""
+    # Readers look for keywords anywhere in a line, and split it at spaces.
+    ids = [re.sub("[\\s=#'\"]", "_", name) for name in specimens]
+    if len(set(ids)) < len(ids):
+        ids = list(map(quote, specimens))
     with path.open("w", encoding="utf-8") as file:
-        for name, landmarks in specimens.items():
+        for name, landmarks in zip(ids, specimens.values(), strict=True):
             file.write(f"LM3={len(landmarks)}\n")
             np.savetxt(file, landmarks, "%.10g")
-            # Readers look for keywords anywhere in a line, and split it at spaces.
-            file.write("ID=" + re.sub("[\\s=#'\"]", "_", name) + "\n")
+            file.write(f"ID={name}\n")

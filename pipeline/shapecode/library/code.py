@@ -12,12 +12,14 @@ from shapecode.library.views import TURNS
 from shapecode.representations.given import Given
 from shapecode.representations.reading import from_array
 from shapecode.support.bundle import default_rasters
+from shapecode.support.parallel import one_thread
 from shapecode.support.types import Array
 
 # Geometry's share of the code's squared length. Pictures of sparse points tell less, so it rises.
 GEOMETRY_SHARE, GRAINY_SHARE, COARSE_GRAIN = 0.3, 0.55, 0.05
 
 
+@one_thread()
 def record(given: Given, via: str | None, options: Options) -> bytes:
     if via and via != given.kind:
         raster = given.rasterised(np.eye(3), {via: default_rasters()[via]})[via]

@@ -14,7 +14,7 @@ from shapecode.support.files import Refuse, stop
 from shapecode.support.hardware import NVIDIA_DEVICE
 from shapecode.support.memory import keep_freed_memory
 from shapecode.support.notes import in_words, tell
-from shapecode.support.parallel import core_count, on_processes
+from shapecode.support.parallel import core_count, parallel_map
 from shapecode.support.progress import Progress
 
 WORTH_A_GPU, GPU_WORKERS = 200, 4  # shapes; processes, of which each takes GPU memory
@@ -75,7 +75,7 @@ def _worked(work: Work, jobs: list[Job], options: Options) -> Iterable[Result | 
     most = min(core_count(), GPU_WORKERS) if options.device == "cuda" else core_count()
     workers = min(most, len(jobs) // work.per_worker)
     attempt = partial(_attempt, work, options=options, in_worker=workers > 1)
-    return on_processes(attempt, jobs, workers)
+    return parallel_map(attempt, jobs, workers)
 
 
 def _attempt(

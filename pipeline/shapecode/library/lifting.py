@@ -17,12 +17,14 @@ from shapecode.library.pretrained import dino
 from shapecode.library.solid import Solid, standardised
 from shapecode.library.views import CAMERA, TURNS
 from shapecode.representations.given import MESH, Given
+from shapecode.support.parallel import one_thread
 from shapecode.support.types import Array
 
 SIZE, POINTS = 64, 512  # the features are smooth, so a few points stand for all
 HIDDEN = 0.1  # how far behind the visible surface a point must lie, at a mean radius of 1
 
 
+@one_thread()
 def lifted(surface: Mesh, cloud: Array, options: Options) -> Array:
     """(POINTS, SIZE), for the first points of an even, random sample of the surface.
 

@@ -14,11 +14,13 @@ from shapecode.library.solid import Solid
 from shapecode.library.upright import stances
 from shapecode.library.views import CAMERA, TURNS, all_round
 from shapecode.representations.given import Given
+from shapecode.support.parallel import one_thread
 from shapecode.support.types import Array
 
 MOST_PICTURES, SURE = 6, 0.9
 
 
+@one_thread()
 def looks(given: Given, up: str | None, options: Options) -> bytes:
     if given.has_surface:
         solid = Solid.of(given)

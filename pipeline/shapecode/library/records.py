@@ -51,7 +51,7 @@ class Gallery:
     def distances(self, queries: "Gallery") -> Array:
         """(Q, N): Euclidean, and shortened between poses of one figure, whose spectra agree."""
         squares = queries.squares[:, None] + self.squares - 2 * queries.codes @ self.codes.T
-        distances = np.sqrt(squares * (squares > 1e-5))  # what is less is rounding
+        distances = np.sqrt(np.where(squares <= 1e-5, 0, squares))  # what is less is rounding
         shares = (self.spectral_gaps(queries) / BENT_APART).clip(LEAST_SHARE, 1)
         distances[np.ix_(queries.bending, self.bending)] *= shares
         return distances

@@ -11,6 +11,7 @@ from shapecode.library.options import READY, Options
 from shapecode.library.pretrained import siglip
 from shapecode.library.records import DINO, identity
 from shapecode.support.errors import ShapecodeError
+from shapecode.support.parallel import one_thread
 from shapecode.support.text import name_key
 from shapecode.support.types import Array
 
@@ -34,6 +35,7 @@ def class_names(classes: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
+@one_thread()
 def phrase_vectors(phrases: list[str], options: Options) -> Array:
     """(phrases, WIDTH), each of length 1."""
     plain = [" ".join(re.sub(r"[_\-/]", " ", phrase).split()) for phrase in phrases]

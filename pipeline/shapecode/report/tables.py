@@ -1,6 +1,5 @@
 """Write one table as CSV, Markdown and LaTeX, and as a card for the report."""
 
-import csv
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +17,7 @@ from shapecode.report.cells import (
 )
 from shapecode.report.latex import latex_table
 from shapecode.storage.records import write_json
-from shapecode.support.text import inert
+from shapecode.support.text import csv_line
 
 
 class Finding(NamedTuple):
@@ -63,7 +62,7 @@ class Table(NamedTuple):
 def write_table(table: Table, stem: Path, card: Path) -> None:
     """The CSV keeps blank columns, so that a program finds the same ones in every study."""
     with stem.with_suffix(".csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(inert, row) for row in zip(*_fields(table), strict=True))
+        file.writelines(map(csv_line, zip(*_fields(table), strict=True)))
     shown = table.without_blank_columns()
     stem.with_suffix(".md").write_text(_markdown(shown), encoding="utf-8")
     lines, caption = [shown.columns, *shown.rows], f"{shown.title}. {shown.caption}"

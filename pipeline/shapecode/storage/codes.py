@@ -74,9 +74,9 @@ def write_codes(path: Path, codes: Codes) -> None:
             file.create_dataset(column, data=text, dtype=h5py.string_dtype())
         group = file.create_group("codes", track_order=True)
         for name, means in codes.means.items():
-            group.create_dataset(name, data=means, dtype=np.float32)
+            group.create_dataset(name, data=means, dtype=np.float32, fletcher32=bool(len(means)))
         if codes.untrained:
-            file["untrained"] = codes.untrained.records
+            file.create_dataset("untrained", data=codes.untrained.records, fletcher32=True)
             file["untrained"].attrs["name"] = codes.untrained.name
         file.attrs.update(FORMAT.stamp() | {"model": codes.model})
     with replacing(path) as draft:

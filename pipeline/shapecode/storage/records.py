@@ -1,10 +1,13 @@
 """Small CSV and JSON files passed between stages."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from shapecode.support.text import escape_formula, unescape_formula
 
 # A class named "02691156" or "NA" must stay text.
 TEXT_COLUMNS = (
@@ -17,7 +20,8 @@ TEXT_COLUMNS = (
 def read_rows(path: Path) -> pd.DataFrame:
     # A file's name need not be UTF-8.
     kinds = dict.fromkeys(TEXT_COLUMNS, str)
-    return pd.read_csv(path, dtype=kinds, keep_default_na=False, encoding_errors="surrogateescape")
+    rows = pd.read_csv(path, dtype=kinds, keep_default_na=False, encoding_errors="surrogateescape")
+    return _with_text(rows, unescape_formula)
 
 
 def read_all(paths: list[Path]) -> pd.DataFrame:
@@ -25,7 +29,19 @@ def read_all(paths: list[Path]) -> pd.DataFrame:
 
 
 def write_rows(path: Path, rows: Any, columns: list[str] | None = None) -> None:
-    pd.DataFrame(rows, columns=columns).to_csv(path, index=False, errors="surrogateescape")
+    table = _with_text(pd.DataFrame(rows, columns=columns), escape_formula)
+    # With this line ending, a carriage return in a cell is quoted too.
+    table.to_csv(path, index=False, errors="surrogateescape", lineterminator="\r\n")
+
+
+def _with_text(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    def changed(cell: Any) -> Any:
+        return change(str(cell)) if isinstance(cell, str | Path) else cell
+
+    table = table.rename(columns=changed)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        table[name] = table[name].map(changed)
+    return table
 
 
 def read_json(path: Path) -> Any:

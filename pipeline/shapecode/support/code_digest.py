@@ -139,17 +139,34 @@ def _imports(tree: ast.AST, package: str) -> Iterator[tuple[str, Place]]:
 class _Essence(ast.NodeTransformer):
     """Drops what cannot change a result."""
 
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        told = isinstance(node.value, ast.Call) and "file=sys.stderr" in ast.unparse(node)
-        return None if told or isinstance(node.value, ast.Constant) else self.generic_visit(node)
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Constant():
+                return None
+            case ast.Call(func=ast.Name(id="print"), keywords=options) as call if any(
+                ast.unparse(option) == "file=sys.stderr" for option in options
+            ):
+                return list(map(ast.Expr, _effects(call)))
+        return self.generic_visit(node)
 
-    def visit_Raise(self, node: ast.Raise) -> ast.AST:
-        return ast.Raise(node.exc.func) if isinstance(node.exc, ast.Call) else node
+    def visit_Raise(self, node: ast.Raise) -> Any:
+        if not isinstance(node.exc, ast.Call):
+            return node
+        return [*map(ast.Expr, _effects(node.exc)), ast.Raise(node.exc.func)]
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         for field in {"annotation", "returns"} & set(node._fields):
             setattr(node, field, None)
         return super().generic_visit(node)
+
+
+def _effects(message: ast.AST) -> Iterator[ast.expr]:
+    """The calls and assignments within a message, which may do more than word it."""
+    for node in ast.iter_child_nodes(message):
+        if isinstance(node, ast.Call | ast.NamedExpr):
+            yield node
+        else:
+            yield from _effects(node)
 
 
 def _outline(node: Any) -> Any:

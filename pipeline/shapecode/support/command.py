@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import get_args, get_origin, get_type_hints
 
-from shapecode.support.errors import ShapecodeError
+from shapecode.support.errors import ShapecodeError, error_line
 from shapecode.support.usage import usage_line
 
 
@@ -27,6 +27,6 @@ def run_as_command(run: Callable[..., None]) -> None:
     started = time.monotonic()
     try:
         run(**vars(parser.parse_args()))
-    except ShapecodeError as error:
-        sys.exit(f"error: {error}")
+    except (ShapecodeError, OSError) as error:
+        sys.exit(error_line(error))
     print(usage_line(time.monotonic() - started), file=sys.stderr)

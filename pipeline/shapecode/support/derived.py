@@ -18,14 +18,16 @@ def origin_mark(shape: Path) -> str:
     return MARK + hashlib.sha256(bytes(shape.resolve())).hexdigest()[:16]
 
 
-def bears(file: Path, mark: str) -> bool:
+def mark_of(file: Path) -> str | None:
+    """The mark in a file's header, if it has one."""
     with suppress(OSError), file.open("rb") as opened:
-        return mark.encode() in opened.read(HEADER_BYTES)
-    return False
+        if found := re.search(MARK.encode() + rb"([0-9a-f]{16})?", opened.read(HEADER_BYTES)):
+            return found[0].decode()
+    return None
 
 
 def is_derived(file: Path | str) -> bool:
     """A result's name, or its folder's, has an ending of its own before the format's."""
     folder, _, name = str(file).rpartition("/")
     named = name.count(".") > 1 or "." in folder.rpartition("/")[2].strip(".")
-    return named and bool(UNMARKED.search(str(file)) or bears(Path(file), MARK))
+    return named and bool(UNMARKED.search(str(file)) or mark_of(Path(file)))

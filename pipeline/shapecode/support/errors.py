@@ -1,6 +1,9 @@
 """Errors that users can act on. Commands print these as a message, with no traceback."""
 
+import errno
 from pathlib import Path
+
+from shapecode.support.kernel_cache import full_folder
 
 NO_MEMORY = "needs more memory than this machine has free"
 
@@ -17,3 +20,10 @@ class BadFileError(ShapecodeError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+def error_line(error: BaseException) -> str:
+    """What a command prints in place of a traceback."""
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC and not error.filename:
+        return f"error: {full_folder() or 'the output'}: {error.strerror}"
+    return f"error: {error}"

@@ -1,28 +1,49 @@
 """Users' own words."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Iterable
 
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+HARMLESS = re.compile(r"[-+][\d,. ±]+(e[-+]\d+)?|-[xyz]")
+INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+STOPS = " .,;:。、"
 
-def inert(cell: str) -> str:
+
+def escape_formula(cell: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless a quote comes first."""
-    harmless = re.fullmatch(r"[-+][\d,. ±]+(e[-+]\d+)?|-[xyz]", cell)
-    return (
-        f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) and not harmless else cell
-    )
+    return f"'{cell}" if FORMULA.match(cell) and not HARMLESS.fullmatch(cell) else cell
+
+
+def unescape_formula(cell: str) -> str:
+    """The inverse of `escape_formula`."""
+    return cell[1:] if cell.startswith("'") and escape_formula(cell[1:]) == cell else cell
+
+
+def csv_line(cells: Iterable[str]) -> str:
+    """A row whose text stays text, in one cell, in any program that opens it."""
+    # The writer quotes a carriage return only if its own line ending has one.
+    csv.writer(line := io.StringIO()).writerow(map(escape_formula, cells))
+    return line.getvalue().removesuffix("\r\n") + "\n"
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, spacing, or how an accent is encoded."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+    """Equal for names that differ only in letter case, spacing, a final stop or their encoding."""
+    return " ".join(_tidied(name).replace("_", " ").split()).casefold() or name.strip()
 
 
 def spellings(names: Iterable[str]) -> dict[str, str]:
-    """For each name, the one spelling that stands for all with its key."""
-    distinct = sorted(set(names))
-    chosen = {name_key(name): unicodedata.normalize("NFC", name) for name in distinct}
-    return {name: chosen[name_key(name)] for name in distinct}
+    """For each name, the one spelling that stands for all with its key: a tidy one, if any."""
+    spelt = {name: unicodedata.normalize("NFC", name) for name in names}
+    ranked = sorted(spelt, key=lambda name: (_tidied(name) == spelt[name], name))
+    chosen = {name_key(name): spelt[name] for name in ranked}
+    return {name: chosen[name_key(name)] for name in spelt}
+
+
+def _tidied(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).translate(INVISIBLE).strip().rstrip(STOPS)
 
 
 def duration(seconds: float) -> str:

@@ -16,7 +16,8 @@ def run(files: list[Path], folder: Path, archive: Path) -> None:
         (folder / name).unlink(missing_ok=True)
     for file in files:
         shutil.copyfile(file, folder / file.name)
-    print(f"export: a copy stays in {keep_exported(folder, archive)}", file=sys.stderr)
+    copy = keep_exported(folder, archive)
+    print(f"export: a copy stays in {copy}", file=sys.stderr)
 
 
 if __name__ == "__main__":

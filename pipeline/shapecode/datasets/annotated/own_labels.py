@@ -11,7 +11,7 @@ from shapecode.datasets.psb_labels import read_face_parts
 from shapecode.datasets.spreadsheets import read_sheet
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.finding import LABEL_ENDINGS
-from shapecode.io.meshes import parse_polygons
+from shapecode.io.meshes import PARSERS, parse_polygons
 from shapecode.support.errors import BadFileError
 from shapecode.support.text import name_key, spellings
 from shapecode.support.types import Array
@@ -19,22 +19,23 @@ from shapecode.support.types import Array
 COLUMNS = {"name": ["name", "keypoint", "label", "id"], "x": ["x"], "y": ["y"], "z": ["z"]}
 
 
-def label_file(mesh: Path, kind: str) -> Path | None:
-    if not mesh.parent.is_dir():
+def label_file(shape: Path, kind: str) -> Path | None:
+    """A shape's file of parts or keypoints. Beside a mesh and a cloud, it is the mesh's."""
+    if not shape.parent.is_dir():
         return None
-    files = _by_lower_ending(mesh.parent, mesh.parent.stat().st_mtime_ns)
-    return next(
-        filter(None, (files.get(mesh.stem + ending) for ending in LABEL_ENDINGS[kind])), None
-    )
+    files = _by_lower_ending(shape.parent, shape.parent.stat().st_mtime_ns)
+    if shape.suffix.lower() not in PARSERS and any(shape.stem + end in files for end in PARSERS):
+        return None
+    return next(filter(None, (files.get(shape.stem + end) for end in LABEL_ENDINGS[kind])), None)
 
 
 @lru_cache(64)
 def _by_lower_ending(folder: Path, modified: int) -> dict[str, Path]:
-    """A folder's label files. `modified` keeps the cache fresh."""
+    """A folder's meshes and label files. `modified` keeps the cache fresh."""
     return {
         file.name[: -len(ending)] + ending: file
         for file in sorted(folder.iterdir())
-        for ending in chain(*LABEL_ENDINGS.values())
+        for ending in chain(PARSERS, *LABEL_ENDINGS.values())
         if file.name.lower().endswith(ending)
     }
 

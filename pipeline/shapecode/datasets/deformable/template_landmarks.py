@@ -13,6 +13,7 @@ from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array
 
 COLUMNS = {"x": ["x"], "y": ["y"], "z": ["z"], "name": ["name", "landmark", "label", "id"]}
+QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 MOST_LANDMARKS = 10_000
 FARTHEST = 0.1  # from the template's box, as a share of its diagonal
 
@@ -63,10 +64,12 @@ def _numbers(row: dict[str, str]) -> list[str]:
 
 def _cells(line: str) -> tuple[list[str], list[str]]:
     """Its words and its numbers. Where there are separators, a name may hold spaces and digits."""
-    line = COMMENT.sub("", line)
-    marks = next((mark for mark in SEPARATORS if mark in line and mark != ","), None)
-    cells = re.split(marks or ("," if "," in line else r"\s+"), line)
-    cells = [cell for one in cells if (cell := one.strip(" \t\"'"))]
+    # Quoted text is one cell, whatever it holds.
+    bare = COMMENT.sub("", QUOTED.sub(lambda quoted: "_" * len(quoted[0]), line))
+    mark = next((re.escape(mark) for mark in ";\t|," if mark in bare), r"\s")
+    cut = (line[slice(*cell.span())].strip() for cell in re.finditer(f"[^{mark}]+", bare))
+    unquoted = (one[1:-1].replace('""', '"') if QUOTED.fullmatch(one) else one for one in cut)
+    cells = [cell for one in unquoted if (cell := one.strip(" \t'"))]
     numbers = list(filter(NUMBER.fullmatch, cells))
     if not numbers and len(re.findall(r"\d[.,]\d", line)) > 1:
         numbers = ["", ""]  # coordinates that cannot be read must not pass for a title

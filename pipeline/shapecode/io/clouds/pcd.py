@@ -13,6 +13,7 @@ from shapecode.io.reading import MAX_FILE_BYTES
 from shapecode.support.types import Array
 
 DATA = re.compile(rb"(?<=[\r\n])[ \t]*DATA[ \t]+(\w+)[ \t]*(\r\n|\n|\r)", re.I)
+KINDS = {kind: kind for kind in "fiu"}  # NumPy would take many other words for types
 
 
 def parse(path: Path) -> Array:
@@ -45,10 +46,10 @@ def _header(text: bytes) -> tuple[int, list[np.dtype[Any]], Array, list[int]]:
     try:
         fields, types = header["fields"], zip(header["type"], header["size"], strict=True)
         count = prod(map(int, header.get("points") or [*header["width"], *header["height"]]))
-        kinds = [np.dtype(f"<{kind}{size}") for kind, size in types]
+        kinds = [np.dtype(f"<{KINDS[kind]}{int(size)}") for kind, size in types]
         widths = np.array(header.get("count", [1] * len(fields)), np.int32).astype(int)
         sound = len(fields) == len(kinds) == len(widths) and count >= 0 and widths.min() > 0
-        if sound and all(kind.kind in "fiu" for kind in kinds):
+        if sound:
             return count, kinds, widths, [fields.index(axis) for axis in "xyz"]
     except (LookupError, ValueError, TypeError, OverflowError):
         pass

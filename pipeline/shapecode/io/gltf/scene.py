@@ -16,13 +16,14 @@ UNREADABLE_EXTENSIONS = {
     "KHR_meshopt_compression",
     "EXT_mesh_gpu_instancing",
 }
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 Node = dict[str, Any]
 
 
 def parse(path: Path) -> Polygons:
     try:
         return _flatten(Asset(path))
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except MALFORMED as error:
         raise FormatError(f"malformed glTF ({type(error).__name__}: {error})") from None
 
 

@@ -1,6 +1,10 @@
 """How far two surfaces lie apart, once one is turned, moved and scaled onto the other."""
 
+from fractions import Fraction
+from typing import NamedTuple
+
 import numpy as np
+from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.transform import Rotation
 
 from shapecode.geometry.axes import own_axes
@@ -10,7 +14,11 @@ from shapecode.library.options import Options
 from shapecode.representations.given import Given
 from shapecode.support.types import Array
 
-SAME = 0.008
+SAME, EXACT = 0.008, 0.0005
+UNITS = np.log([0.001, 1, 10, 1000, 25.4, 304.8])  # µm, mm, cm, m, inch and foot
+MESH_SCALE_SLACK, CLOUD_SCALE_SLACK = 0.005, 0.01
+SAME_BULK = 0.02  # catalogues list wall thicknesses that are 4% apart
+SIMPLE_RATIO = 12
 # Between meshes, a knob or a handle must count. A cloud may have a few stray points left.
 MESH_WORST_SHARE, CLOUD_WORST_SHARE = 0.002, 0.02
 UNLIKE_SPREADS, LIKE_SPREADS = 0.08, 0.15
@@ -21,36 +29,90 @@ FINALISTS, FITTED_POINTS, MEASURED_POINTS, STEPS = 5, 400, 8000, 5
 HOPELESS = 0.08  # a mean distance, in root mean square radii
 
 
+class Fit(NamedTuple):
+    difference: float = np.inf
+    scale: float = 1  # the second shape's size over the first's
+    is_copy: bool = False
+
+
 def measured(first: Given, second: Given, options: Options) -> bytes:
-    return np.float32(difference(first, second)).tobytes()
+    return np.array(fit(first, second), float).tobytes()
 
 
-def difference(first: Given, second: Given) -> float:
+def fit(first: Given, second: Given) -> Fit:
     """The mean of the few largest distances from each surface to the other, over twice the
     root mean square radius. It is exact only up to SAME, and infinite for plainly unlike shapes.
 
     A mirror image is another shape, as a left bone is not a right one.
     """
-    moving, fixed = sorted(
-        map(Skin, (first, second)), key=lambda one: (not one.is_cloud, len(one.points))
-    )
+    skins = list(map(Skin, (first, second)))
+    moving, fixed = sorted(skins, key=lambda one: (not one.is_cloud, len(one.points)))
     if (
         np.abs(np.sqrt(moving.variances.clip(0)) - np.sqrt(fixed.variances.clip(0))).max()
         > UNLIKE_SPREADS
     ):
-        return np.inf
+        return Fit()
     rotations = _rotations(moving, fixed)
     for points, count in HEATS:
         turned = moving.points[:points] @ rotations[:count].swapaxes(1, 2)
         far = fixed.tree.query(turned, distance_upper_bound=3 * HOPELESS)[0].clip(max=3 * HOPELESS)
         scores = far.mean(axis=1)
         rotations = rotations[np.argsort(scores, kind="stable")]
-    least = np.inf
+    best = Fit()
     for rotation, score in zip(rotations[:FINALISTS], np.sort(scores), strict=False):
-        if least <= SAME or score > HOPELESS + fixed.spacing:
+        if best.is_copy or score > HOPELESS + fixed.spacing:
             break
-        least = min(least, _apart(moving, fixed, *_fitted(moving, fixed, rotation)))
-    return least
+        best = min(best, _judged(moving, fixed, rotation), key=lambda one: (not one[2], one[0]))
+    return best if moving is skins[0] else best._replace(scale=1 / best.scale)
+
+
+def _judged(moving: Skin, fixed: Skin, rotation: Array) -> Fit:
+    """A copy has the same size in some unit. At any other scale, it must fit exactly."""
+    matrix, shift = _fitted(moving, fixed, rotation, np.zeros(3), robust=False)
+    apart = _apart(moving, fixed, matrix, shift)
+    if EXACT < apart <= SAME and _is_same_bulk(moving, fixed):
+        closer = _fitted(moving, fixed, _snapped(moving, fixed, matrix), shift, robust=True)
+        if (polished := _apart(moving, fixed, *closer)) < apart:
+            apart, matrix = polished, closer[0]
+    scale = float(np.cbrt(np.linalg.det(matrix)) * fixed.radius / moving.radius)
+    if apart > SAME or not _is_same_bulk(moving, fixed):
+        return Fit(apart, scale)
+    slack = CLOUD_SCALE_SLACK if moving.is_cloud else MESH_SCALE_SLACK
+    in_units = np.abs(np.log(scale) - (UNITS[:, None] - UNITS)).min() <= slack
+    return Fit(apart, scale, in_units or (apart <= EXACT and not _is_stock_size(fixed, scale)))
+
+
+def _snapped(moving: Skin, fixed: Skin, matrix: Array) -> Array:
+    """Turned so that corners meet, as a faceted cylinder fits nearly as well at any spin."""
+    if moving.triangles is None or fixed.triangles is None:
+        return matrix
+    corners, targets = (one.reshape(-1, 3) for one in (moving.triangles, fixed.triangles))
+    corners, tree = corners[:: len(corners) // FITTED_POINTS + 1], KDTree(targets)
+    for _ in range(STEPS):
+        left, _, right = np.linalg.svd(targets[tree.query(corners @ matrix.T)[1]].T @ corners)
+        matrix = left * [1, 1, np.linalg.det(left @ right)] @ right
+    return matrix
+
+
+def _is_same_bulk(first: Skin, second: Skin) -> bool:
+    """A thicker plate or wall moves the surface by less than SAME, but changes these."""
+    if first.is_cloud:
+        return True
+    spreads = [np.sqrt(one.variances.clip(0)) + 1e-3 for one in (first, second)]
+    volumes = first.volume, second.volume
+    ratios = [
+        *(spreads[0] / spreads[1]),
+        volumes[0] / volumes[1] if volumes[0] and volumes[1] else 1,
+    ]
+    return bool(np.abs(np.log(ratios)).max() <= SAME_BULK)
+
+
+def _is_stock_size(skin: Skin, scale: float) -> bool:
+    """Bars of 25 × 10 × 50 and of 50 × 20 × 100 fit exactly by chance, as convex solids can."""
+    ratio = min(scale, 1 / scale)
+    is_simple = abs(Fraction(ratio).limit_denominator(SIMPLE_RATIO) / ratio - 1) < 1e-3
+    volume = skin.volume if is_simple else None
+    return bool(volume and volume > 0.98 * ConvexHull(skin.points, qhull_options="QJ").volume)
 
 
 def _rotations(moving: Skin, fixed: Skin) -> Array:
@@ -67,14 +129,20 @@ def _rotations(moving: Skin, fixed: Skin) -> Array:
     return np.concatenate([own[1].T @ AXIS_ROTATIONS @ own[0], rotations])
 
 
-def _fitted(moving: Skin, fixed: Skin, matrix: Array) -> tuple[Array, Array]:
-    """Point-to-plane ICP for x ↦ matrix x + shift, where the matrix is a scaled rotation."""
-    shift = np.zeros(3)
+def _fitted(
+    moving: Skin, fixed: Skin, matrix: Array, shift: Array, robust: bool
+) -> tuple[Array, Array]:
+    """Point-to-plane ICP for x ↦ matrix x + shift, where the matrix is a scaled rotation.
+
+    `robust` discounts the points that found the wrong face, so that an exact copy fits exactly.
+    """
     for _ in range(STEPS):
         points = moving.points[:FITTED_POINTS] @ matrix.T + shift
         _, offsets, normals = fixed.gaps(points)
         rows = np.c_[np.cross(points, normals), normals, (points * normals).sum(axis=1)]
-        step = np.linalg.solve(rows.T @ rows + 0.1 * np.eye(7), -rows.T @ offsets)
+        width = 3 * np.quantile(np.abs(offsets), 0.75) + 1e-9 if robust else np.inf
+        weighted = rows.T / (1 + (offsets / width) ** 2)
+        step = np.linalg.solve(weighted @ rows + 0.1 * np.eye(7), -weighted @ offsets)
         change = np.exp(step[6]) * Rotation.from_rotvec(step[:3]).as_matrix()
         matrix, shift = change @ matrix, change @ shift + step[3:6]
     return matrix, shift
@@ -83,10 +151,10 @@ def _fitted(moving: Skin, fixed: Skin, matrix: Array) -> tuple[Array, Array]:
 def _apart(moving: Skin, fixed: Skin, matrix: Array, shift: Array) -> float:
     # Sparse clouds of two like shapes would pass for each other if both were forgiven their gaps.
     lenient = fixed.normals is not None
-    there = fixed.distances(moving.points[:MEASURED_POINTS] @ matrix.T + shift, lenient)
-    back = moving.distances(
-        (fixed.points[:MEASURED_POINTS] - shift) @ np.linalg.inv(matrix).T, lenient
-    )
+    there = moving.points[:MEASURED_POINTS] @ matrix.T + shift
+    back = (fixed.points[:MEASURED_POINTS] - shift) @ np.linalg.inv(matrix).T
     share = CLOUD_WORST_SHARE if moving.is_cloud else MESH_WORST_SHARE
-    worst = (np.sort(one)[-1 - int(share * len(one)) :].mean() for one in (there, back))
-    return float(max(worst) / 2)
+    return max(
+        float(skin.worst_distances(points, 1 + int(share * len(points)), lenient).mean()) / 2
+        for skin, points in ((fixed, there), (moving, back))
+    )

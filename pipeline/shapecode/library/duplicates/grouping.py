@@ -15,7 +15,7 @@ from shapecode.support.types import Array
 
 CANDIDATES = 6  # for each shape
 COMPARING = Work(
-    "compare", "difference 3", "shapecode.library.duplicates.fitting:measured", (), 20, tells=False
+    "compare", "difference 4", "shapecode.library.duplicates.fitting:measured", (), 20, tells=False
 )
 Pair = tuple[int, int]
 Group = dict[int, float]  # by position, each member's difference from the first
@@ -63,4 +63,6 @@ class Copies:
         for pair, value in zip(
             new, computed(COMPARING, jobs, self.options, self.refuse), strict=True
         ):
-            self.differences[pair] = float(np.frombuffer(value, np.float32)[0]) if value else np.inf
+            self.differences[pair] = (
+                float(np.frombuffer(value)[0]) if value and np.frombuffer(value)[2] else np.inf
+            )

@@ -7,14 +7,14 @@ from scipy.spatial import KDTree
 
 from shapecode.geometry.axes import local_planes
 from shapecode.geometry.closest import to_triangles
-from shapecode.geometry.mesh import triangle_areas, unit_normals
+from shapecode.geometry.mesh import area_vectors, triangle_areas, unit_normals
 from shapecode.geometry.sampling import sample_surface
 from shapecode.library.solid import distinct_points, standardised
 from shapecode.representations.given import Given
 from shapecode.support.types import Array
 
 SAMPLES, MOST_POINTS = 20_000, 100_000
-NEAREST, EXACT_SHARE = 6, 0.1
+NEAREST, ROUNDING = 6, 2e-4
 FAR = 0.1  # no distance needs to be known beyond this, and a search for it would be slow
 WIDEST_GAP = 3.5  # between a point of the surface and its nearest sample, in median spacings
 
@@ -32,9 +32,20 @@ class Skin:
             points, self.faces = sample_surface(triangles, SAMPLES, np.random.default_rng(0))
             frame = _with_same_moments(triangles)
             self.triangles = standardised(triangles, frame)
+        self.radius = float(np.sqrt(frame.var(axis=0).sum()))  # in the file's units
         self.points, frame = standardised(points, frame), standardised(frame, frame)
         self.variances, principal = np.linalg.eigh(frame.T @ frame / len(frame))
         self.principal: Array = principal.T * np.linalg.det(principal)
+
+    @cached_property
+    def volume(self) -> float | None:
+        """None unless the surface is closed and wound one way, when ∮ x nᵀ dA is V times I."""
+        if self.triangles is None:
+            return None
+        flux = self.triangles.mean(axis=1).T @ area_vectors(self.triangles)
+        volume = np.trace(flux) / 3
+        is_closed = np.abs(flux - volume * np.eye(3)).max() < 1e-3 * abs(volume)
+        return float(abs(volume)) if is_closed else None
 
     @cached_property
     def normals(self) -> Array | None:
@@ -50,16 +61,20 @@ class Skin:
     def spacing(self) -> float:
         return float(np.median(self.tree.query(self.points[:512], [2])[0]))
 
-    def distances(self, points: Array, lenient: bool) -> Array:
-        """As `gaps` gives them, but the largest are exact, as samples miss a mesh's small faces."""
+    def worst_distances(self, points: Array, count: int, lenient: bool) -> Array:
+        """The `count` largest of `gaps`. Samples miss a mesh's small faces, so these are exact."""
         distances = self.gaps(points, lenient)[0]
-        if self.triangles is not None:
-            worst = np.argsort(-distances)[: round(EXACT_SHARE * len(points))]
-            distances[worst] = to_triangles(
-                points[worst], self.triangles, distances[worst].clip(max=FAR)
+        order, done = np.argsort(-distances), 0
+        while self.triangles is not None and done < len(order):
+            some = order[done : 4 * max(done, count)]
+            distances[some] = to_triangles(
+                points[some], self.triangles, distances[some].clip(max=FAR)
             )
-
-        return distances
+            done += len(some)
+            bar = max(np.sort(distances[order[:done]])[-count], ROUNDING)
+            if distances[order[done:]].max(initial=0) <= bar:
+                break
+        return np.sort(distances)[-count:]
 
     def gaps(self, points: Array, lenient: bool = True) -> tuple[Array, Array, Array]:
         """Each point's distance (N,), and the offset (N,) and unit direction (N, 3) from the plane

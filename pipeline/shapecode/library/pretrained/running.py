@@ -5,14 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors import safe_open
+from safetensors.numpy import load, save
 
 from shapecode.library.options import Options
 from shapecode.library.pretrained.transformer import Affine, Run, Transformer
 from shapecode.library.pretrained.weights import PinnedFile
-from shapecode.storage.atomic import replacing
-from shapecode.support.errors import ShapecodeError
+from shapecode.storage.cached import cached_bytes
 from shapecode.support.types import Array
 
 Ends = dict[str, Array]  # the weights before and after the transformer's layers
@@ -35,17 +34,20 @@ class Pretrained(NamedTuple):
     layers: Callable[[Tensors], Transformer]
     ends: Callable[[Tensors], Ends]
 
-    def prepare(self, options: Options) -> tuple[Path, Path]:
-        graph, ends = (options.cache / f"{self.name}.{kind}" for kind in ("onnx", "safetensors"))
-        if not (graph.exists() and ends.exists()):
+    def prepare(self, options: Options) -> tuple[bytes, bytes]:
+        """Its ONNX graph and its ends, from the cache if they are whole there."""
+        tensors = cache(lambda: Tensors(self.weights.found(options.weights)))
+
+        def graph() -> bytes:
             from shapecode.library.pretrained.on_cpu import as_onnx  # needed only this once
 
-            tensors = Tensors(self.weights.found(options.weights))
-            with replacing(graph) as draft:
-                draft.write_bytes(as_onnx(self.layers(tensors)))
-            with replacing(ends) as draft:
-                save_file({name: one.copy() for name, one in self.ends(tensors).items()}, draft)
-        return graph, ends
+            return as_onnx(self.layers(tensors()))
+
+        def ends() -> bytes:
+            return save({name: one.copy() for name, one in self.ends(tensors()).items()})
+
+        path = options.cache / self.name
+        return cached_bytes(Path(f"{path}.onnx"), graph), cached_bytes(Path(f"{path}.ends"), ends)
 
 
 @cache
@@ -61,8 +63,5 @@ def loaded(model: Pretrained, options: Options) -> tuple[Run, Ends]:
     graph, ends = model.prepare(options)
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads, settings.log_severity_level = 1, 3
-    try:
-        session = onnxruntime.InferenceSession(graph, settings, ["CPUExecutionProvider"])
-        return lambda tokens: session.run(None, {"tokens": tokens[None]})[0][0], load_file(ends)
-    except (SafetensorError, onnxruntime.capi.onnxruntime_pybind11_state.InvalidProtobuf):
-        raise ShapecodeError(f"{graph} or {ends.name} is damaged; delete both") from None
+    session = onnxruntime.InferenceSession(graph, settings, ["CPUExecutionProvider"])
+    return lambda tokens: session.run(None, {"tokens": tokens[None]})[0][0], load(ends)

@@ -11,7 +11,7 @@ from shapecode.library.pretrained.patches import grey_embedding, tokens_of
 from shapecode.library.pretrained.running import Ends, Pretrained, Tensors, loaded
 from shapecode.library.pretrained.transformer import EPSILON, Layer, Transformer, stacked
 from shapecode.library.pretrained.weights import PinnedFile
-from shapecode.storage.atomic import replacing
+from shapecode.storage.cached import cached_bytes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array
 
@@ -65,10 +65,9 @@ def check_words(words: str, most: int, options: Options) -> None:
 def _tokeniser(options: Options) -> Any:
     from tokenizers import Tokenizer
 
-    if not (kept := options.cache / f"{READING.name}.json").exists():
-        with replacing(kept) as draft:
-            draft.write_bytes(TOKENISER.found(options.weights).read_bytes())
-    return Tokenizer.from_file(str(kept))
+    kept = options.cache / f"{READING.name}.json"
+    text = cached_bytes(kept, lambda: TOKENISER.found(options.weights).read_bytes())
+    return Tokenizer.from_buffer(text)
 
 
 def _linear(vector: Array, ends: Ends, name: str) -> Array:

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from shapecode.support.errors import BadFileError, ShapecodeError
 
 
+class HubUnreachableError(ShapecodeError):
+    """The hub gave no answer, as against a refusal or a wrong file."""
+
+
 class PinnedFile(NamedTuple):
     repository: str
     revision: str
@@ -41,7 +45,11 @@ class PinnedFile(NamedTuple):
         raise BadFileError(weights, f"has no {self.folder}/{self.name}; {self._advice}")
 
     def _from_hub(self) -> Path:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache  # slow to load
+        from huggingface_hub import (
+            constants,
+            hf_hub_download,
+            try_to_load_from_cache,
+        )  # slow to load
 
         from shapecode.datasets.fetching import explained
 
@@ -57,8 +65,9 @@ class PinnedFile(NamedTuple):
         try:
             return Path(hf_hub_download(self.repository, self.name, revision=self.revision))
         except Exception as error:  # each HTTP library has errors of its own
-            raise ShapecodeError(
-                f"{self.repository} could not be downloaded: {explained(error, '')}. Try again, or "
-                f"{self._advice}. --code geometric needs no download, but is less accurate and "
-                "knows no words"
+            fault = explained(error, "")
+            raise (ShapecodeError if fault.lasting else HubUnreachableError)(
+                f"{self.repository} could not be downloaded to {constants.HF_HUB_CACHE}: {fault}. "
+                f"Try again, or {self._advice}. --code geometric needs no download, but is less "
+                "accurate and knows no words"
             ) from None

@@ -1,5 +1,6 @@
 """The last lines that `shapecode run` prints."""
 
+import csv
 import textwrap
 from pathlib import Path
 
@@ -17,6 +18,14 @@ def success_summary(steps: int, seconds: float, findings: list[str], made: dict[
         )
     lines += [f"{title + ':':10}{path}" for title, path in made.items() if path.exists()]
     return "\n".join(lines)
+
+
+def bad_files_warning(rejected: Path) -> str | None:
+    if not rejected.exists():
+        return None
+    with rejected.open(errors="replace", newline="") as file:
+        count = len(list(csv.DictReader(file)))
+    return f"{counted(count, 'bad file')} could not be used; see {rejected}." if count else None
 
 
 def failure_summary(failed: list[Step], command: str, log: Path) -> str:
