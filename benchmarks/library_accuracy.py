@@ -18,16 +18,15 @@ from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 from vtkmodules.vtkIOGeometry import vtkSTLReader, vtkSTLWriter
 
 from shapecode.api import Library
+from shapecode.collection.rows import nearest, nearest_others
 from shapecode.datasets import Entry, list_shapes
+from shapecode.embedders.untrained import GEOMETRIC, GEOMETRY_SIZE
 from shapecode.geometry.frame import AXIS_ROTATIONS
 from shapecode.geometry.sampling import surface_points
 from shapecode.io.meshes import read_mesh
-from shapecode.library.labelling import Examples
-from shapecode.library.options import CODES, GEOMETRIC
-from shapecode.library.records import GEOMETRY_SIZE, SPECTRUM, nearest, nearest_others, record_type
+from shapecode.matching.benchmark.examples import Examples
 from shapecode.metrics.tiers import nearest_and_first_tier
 from shapecode.representations import representation
-from shapecode.representations.reading import rasterise_file
 from shapecode.support.bundle import bundled_yaml, default_rasters
 from shapecode.support.types import Array
 

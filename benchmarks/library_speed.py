@@ -16,17 +16,14 @@ from pathlib import Path
 import numpy as np
 
 from shapecode.datasets import list_shapes
-from shapecode.library import code, records
-from shapecode.library.features import features_of, seen
-from shapecode.library.options import READY, Options
-from shapecode.library.pretrained import dino
-from shapecode.library.solid import Solid
-from shapecode.library.sources import SETTLED_SECONDS, Job
-from shapecode.library.views import all_round
+from shapecode.embedders.features import features_of
+from shapecode.embedders.transformers import dino
+from shapecode.embedders.untrained import READY
 from shapecode.metrics.tiers import nearest_and_first_tier
-from shapecode.representations.reading import from_path
+from shapecode.shape.tasks import SETTLED_SECONDS, Job
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Array
+from shapecode.support.wiring import code
 
 
 def encode(data: Path, most: int | None) -> None:

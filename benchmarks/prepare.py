@@ -19,7 +19,6 @@ from shapecode.geometry.cameras import camera_axes, half_width
 from shapecode.geometry.neighbours import chamfer
 from shapecode.geometry.rendering import shrink
 from shapecode.metrics.likeness import intersection_over_union, psnr
-from shapecode.representations.reading import rasterise_file
 from shapecode.representations.views import raster as views
 from shapecode.storage.records import write_rows
 from shapecode.support.settings import resolve_settings

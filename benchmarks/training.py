@@ -12,9 +12,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from shapecode.geometry.frame import upright_rotation
 from shapecode.representations.points import networks as points
-from shapecode.representations.reading import rasterise_file
 from shapecode.support.settings import resolve_settings
-from shapecode.training.assembly import build_model
+from shapecode.training.model import build_model
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import CPU, Runtime, generator
 from shapecode.training.shapes import Shapes

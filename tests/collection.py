@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 from shapecode.cli.main import main
 from shapecode.datasets.generated import BUILDERS
+from shapecode.embedders.backend import Backend
+from shapecode.embedders.transformers.weights import HubUnreachableError
 from shapecode.io.meshes import read_mesh
-from shapecode.library.options import Options
-from shapecode.library.pretrained.weights import HubUnreachableError
 
 KINDS = ("airplane", "chair", "mug")
 
@@ -44,6 +44,6 @@ def rows(capsys, *words, status=0):
 def need(*files):
     """The real weights, where the hub answers."""
     try:
-        return [file.found(Options().weights) for file in files]
+        return [file.locate(Backend().weights) for file in files]
     except HubUnreachableError as error:
         pytest.skip(f"needs pretrained weights: {error}")

@@ -90,7 +90,6 @@ def keep(path, kind, failures):
 
 def work(seed, until, scratch, failures, count):
     from shapecode.io import columns, lines
-    from shapecode.representations.reading import from_path
     from shapecode.support.errors import ShapecodeError
 
     def overdue(*_):

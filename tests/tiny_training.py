@@ -4,8 +4,8 @@ from itertools import count
 
 import torch
 
-from shapecode.training.assembly import build_model
 from shapecode.training.loop import Trainer
+from shapecode.training.model import build_model
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import CPU, Runtime, generator
 from shapecode.training.shapes import Shapes

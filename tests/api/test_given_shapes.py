@@ -6,7 +6,6 @@ import trimesh
 from PIL import Image
 
 from helpers import DEFAULTS, SCAN_FILES, generated_mesh
-from shapecode.api.given import as_given
 from shapecode.geometry.frame import AXIS_ROTATIONS
 from shapecode.geometry.isosurface import voxel_surface
 from shapecode.geometry.local_features import POSE_FREE, local_features
@@ -14,8 +13,7 @@ from shapecode.io.pictures import read_picture
 from shapecode.metrics.likeness import intersection_over_union
 from shapecode.representations import rasterise_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.unicode.orientation.orienter import COMPOSED, turned_cells
-from shapecode.unicode.orientation.pose_grids import coarse_grids
+from shapecode.training.orienter import COMPOSED, coarse_grids, turned_cells
 
 CHAIR = generated_mesh("chair")
 RASTERS = rasterise_mesh(CHAIR, DEFAULTS["rasters"])

@@ -6,7 +6,6 @@ import trimesh
 
 from helpers import creature
 from shapecode.api import ShapecodeError, match
-from shapecode.api.matching import as_shape
 from shapecode.cli.main import main
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.io.writing import write_off

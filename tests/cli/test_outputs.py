@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from shapecode.cli.outputs import spare_labels, write_csv
+from shapecode.cli.outputs import spare_labels
+from shapecode.storage.atomic import write_csv
 from shapecode.support.errors import BadFileError
 
 

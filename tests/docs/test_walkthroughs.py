@@ -13,7 +13,7 @@ import trimesh
 
 from collection import need
 from helpers import shrunk
-from shapecode.library.pretrained import dino
+from shapecode.embedders.transformers import dino
 from shapecode.report.references import references
 from shapecode.storage.records import read_rows
 from shapecode.support.bundle import ROOT, bundled_yaml

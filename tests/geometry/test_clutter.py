@@ -10,8 +10,8 @@ from scipy.spatial.transform import Rotation
 from helpers import DEFAULTS, generated_mesh, mesh_of, real_data
 from shapecode.datasets.generated import BUILDERS
 from shapecode.geometry.clutter.clouds import cloud_object
-from shapecode.geometry.clutter.grids import grid_object
 from shapecode.geometry.clutter.meshes import mesh_object
+from shapecode.geometry.clutter.specks import grid_object
 from shapecode.geometry.primitives import join
 from shapecode.geometry.sampling import sample_surface
 from shapecode.io.finding import find_meshes

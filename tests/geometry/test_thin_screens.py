@@ -1,8 +1,6 @@
 import pytest
 import trimesh
 
-from shapecode.api.given import quietly_given
-
 
 @pytest.mark.parametrize(("layers", "left_out"), [(1, {"faces of a floor or table": 2}), (2, {})])
 def test_one_sheet_is_a_floor_and_a_thin_screen_on_its_stand_is_not(layers, left_out):

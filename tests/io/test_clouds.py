@@ -13,7 +13,7 @@ from pypcd4 import Encoding, PointCloud
 
 from helpers import SCAN_FILES
 from shapecode.io import columns
-from shapecode.io.shapes import SUFFIXES, read_shape
+from shapecode.io.shapes import SUFFIXES
 from shapecode.support.errors import BadFileError
 
 CLOUD = np.array([[0.5, -1, 2], [3, 4.25, 5], [6, 7, -8]])

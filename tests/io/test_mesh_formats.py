@@ -13,7 +13,6 @@ from scipy.spatial.transform import Rotation
 
 from helpers import MESH_FILES, generated_mesh
 from shapecode.io.meshes import read_mesh
-from shapecode.io.shapes import read_shape
 from shapecode.support.errors import BadFileError
 
 MUG = generated_mesh("mug")

@@ -7,10 +7,8 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import average_precision_score
 
 from shapecode.datasets.folds import are_few, rounds, with_folds
-from shapecode.library import blending
-from shapecode.library.labelling import Verdicts, softmax
-from shapecode.library.records import record_type
-from shapecode.library.self_training import Lessons
+from shapecode.embedders import blending
+from shapecode.metrics.softmax import softmax
 from shapecode.unicode.classification import ridge
 
 KINDS = np.arange(200) % 4

@@ -8,8 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from collection import class_folders, moved, rows
-from shapecode.library.browser import page as writing
-from shapecode.library.records import record_type
 
 MARKUP = "<img src=x onerror=alert(1)>{{7}}<!--<script>椅子"
 

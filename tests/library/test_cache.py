@@ -9,7 +9,7 @@ import trimesh
 
 from collection import class_folders, moved, rows, written
 from shapecode.api import Library
-from shapecode.library import code, computing, sources
+from shapecode.support.wiring import code
 
 
 @pytest.fixture
@@ -86,8 +86,6 @@ def test_a_cache_that_is_damaged_or_cannot_be_made_costs_only_time(
 
 
 def test_processes_give_what_one_does(tmp_path, monkeypatch):
-    from shapecode.library.options import Options
-    from shapecode.library.records import encoding
 
     paths = [*class_folders(tmp_path, [0]), tmp_path / "absent.off"]
     jobs, results, errors = [sources.Job((str(path),), (None,)) for path in paths], [], []

@@ -9,13 +9,9 @@ import pytest
 import torch
 
 from collection import need, written
-from shapecode.library.options import Options
-from shapecode.library.pretrained import dino, siglip
-from shapecode.library.pretrained.on_gpu import InTorch
-from shapecode.library.pretrained.running import Tensors
-from shapecode.library.solid import Solid
-from shapecode.library.views import all_round
-from shapecode.representations.reading import from_path
+from shapecode.embedders.transformers import dino, siglip
+from shapecode.embedders.transformers.on_gpu import InTorch
+from shapecode.embedders.transformers.running import Tensors
 from shapecode.support.errors import BadFileError
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
@@ -38,7 +34,7 @@ def cosine(ours, theirs):
 
 def in_float32(monkeypatch, module, device):
     def loaded(model, options):
-        tensors = Tensors(model.weights.found(options.weights))
+        tensors = Tensors(model.weights.locate(options.weights))
         return InTorch(model.layers(tensors), device), model.ends(tensors)
 
     monkeypatch.setattr(module, "loaded", loaded)
@@ -73,22 +69,22 @@ def test_both_halves_of_siglip_agree_with_transformers(tmp_path, monkeypatch):
         [text], padding="max_length", max_length=64, return_tensors="pt"
     )
     theirs = model(pieces.input_ids, (torch.tensor(filled) / 127.5 - 1).expand(1, 3, -1, -1))
-    assert cosine(siglip.of_text(text, Options()), theirs.text_embeds[0]) > 0.995
+    assert cosine(siglip.embed_text(text, Options()), theirs.text_embeds[0]) > 0.995
     in_float32(monkeypatch, siglip, "cpu")
-    assert cosine(siglip.of_picture(filled, Options()), theirs.image_embeds[0]) > 0.9999
+    assert cosine(siglip.embed_picture(filled, Options()), theirs.image_embeds[0]) > 0.9999
 
 
 def test_a_folder_of_weights_is_used_and_checked(tmp_path):
     (real,) = need(dino.WEIGHTS)
     with pytest.raises(BadFileError, match=r"has no dinov2-small/model\.safetensors.*hf download"):
-        dino.WEIGHTS.found(tmp_path)
+        dino.WEIGHTS.locate(tmp_path)
     (own := tmp_path / "dinov2-small/model.safetensors").parent.mkdir()
     own.write_bytes(b"something else")
     with pytest.raises(BadFileError, match="damaged"):
-        dino.WEIGHTS.found(tmp_path)
+        dino.WEIGHTS.locate(tmp_path)
     own.unlink()
     own.symlink_to(real)
-    assert dino.WEIGHTS.found(tmp_path) == own
+    assert dino.WEIGHTS.locate(tmp_path) == own
 
 
 def test_with_no_network_the_error_says_what_to_do_and_the_geometric_code_works(tmp_path):

@@ -9,13 +9,11 @@ from scipy.spatial.transform import Rotation
 
 from collection import KINDS, class_folders, moved, need, rows, written
 from shapecode.api import Library, ShapecodeError
-from shapecode.geometry.axes import own_axes
+from shapecode.collection.rows import nearest, nearest_others
+from shapecode.embedders.transformers import dino, siglip
+from shapecode.geometry.axes import canonical_axes
 from shapecode.geometry.mesh import Mesh
-from shapecode.library.bending import spectrum
-from shapecode.library.pretrained import dino, siglip
-from shapecode.library.records import nearest, nearest_others, record_type
 from shapecode.metrics.tiers import nearest_and_first_tier
-from shapecode.representations.reading import rasterise_file
 from shapecode.support.bundle import default_rasters
 
 GEOMETRIC = ("--code", "geometric")
@@ -38,7 +36,7 @@ def code(request):
 def test_a_boxs_axes_lie_along_its_edges_even_where_principal_axes_are_arbitrary(sides, seed):
     turn, box = Rotation.random(rng=seed).as_matrix(), trimesh.creation.box(sides)
     points, faces = trimesh.sample.sample_surface(box, 1024, seed=seed)
-    axes = own_axes(points @ turn.T, box.face_normals[faces] @ turn.T)
+    axes = canonical_axes(points @ turn.T, box.face_normals[faces] @ turn.T)
     assert np.abs(axes @ turn).max(axis=1).min() > 0.999 and np.linalg.det(axes) > 0
 
 

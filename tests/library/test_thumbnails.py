@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
+from shapecode.collection.thumbnails import standing
 from shapecode.geometry.frame import upright_rotation
-from shapecode.library.browser.thumbnails import standing
-from shapecode.library.records import record_type
 
 
 @pytest.mark.parametrize(

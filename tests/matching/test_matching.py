@@ -10,7 +10,6 @@ from scipy.spatial.distance import cdist
 
 from helpers import DEFAULTS, ball, creature, mesh_of
 from shapecode.api import match
-from shapecode.api.matching import as_shape
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.analysis import SIGNATURE_COLUMNS

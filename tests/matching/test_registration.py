@@ -25,8 +25,8 @@ from shapecode.io.writing import write_off, write_ply
 from shapecode.matching.methods.drape.cells import Cells
 from shapecode.matching.registration.laying import lay
 from shapecode.matching.registration.procrustes import shape_space
+from shapecode.storage.derived import origin_mark
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.derived import origin_mark
 
 
 def animal(pose):

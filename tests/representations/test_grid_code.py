@@ -12,7 +12,7 @@ from shapecode.representations.grid_code import AxialBlock, read_at
 from shapecode.representations.layers import patches
 from shapecode.representations.points import grid as points
 from shapecode.representations.views import grid as views
-from shapecode.training.assembly import build_model
+from shapecode.training.model import build_model
 from shapecode.training.runtime import generator
 from tiny_training import SIZES
 

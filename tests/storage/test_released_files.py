@@ -13,12 +13,13 @@ from shapecode.api import BadFileError, Model
 from shapecode.cli.main import main
 from shapecode.geometry.frame import upright_rotation
 from shapecode.geometry.local_features import local_features
-from shapecode.models.files import write_weights
 from shapecode.storage.codes import read_codes, write_codes
 from shapecode.storage.rasters import RasterStore
-from shapecode.training.assembly import build_model
-from shapecode.training.model_file import UNICODE, load_unicode
-from shapecode.unicode.segmentation.point_code import load_categories
+from shapecode.storage.versions import MODEL_FORMAT
+from shapecode.storage.weights import write_weights
+from shapecode.training.frozen import load_model
+from shapecode.training.model import build_model
+from shapecode.training.point_code import load_categories
 from tiny_training import NAMES, SIZES, random_shapes
 
 RELEASED = TESTS / "released"
@@ -27,7 +28,7 @@ RELEASES = ["0.1.0", "0.2.0", "0.3.0"]
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_of_version_1_encodes_and_decodes_as_it_did(name):
-    model = load_unicode(RELEASED / "model-1.safetensors")
+    model = load_model(RELEASED / "model-1.safetensors")
     then = json.loads((RELEASED / "model-1.json").read_text())[name]
     code = model.encode(name, random_shapes().rasters[name][:1])[0]
     assert code.tolist() == pytest.approx(then["code"], abs=1e-4)
@@ -93,14 +94,14 @@ def test_a_grid_model_takes_codes_that_name_no_model_only_beside_its_file(tmp_pa
     stored = replace(read_codes(RELEASED / "0.1.0/codes.h5"), model="")
     sizes = SIZES | {"code_size": stored.means["voxels"].shape[1]}
     file, header = tmp_path / "model.safetensors", {"rasters": rasters, "model": sizes}
-    write_weights(file, UNICODE, build_model(rasters, sizes).state_dict(), header)
+    write_weights(file, MODEL_FORMAT, build_model(rasters, sizes).state_dict(), header)
     besides = [file, RELEASED / "0.1.0/model.safetensors", tmp_path / "absent"]
     assert [Model(tmp_path).made(stored, one) for one in besides] == [True, False, False]
 
 
 def test_a_model_of_version_3_and_parts_of_version_2_give_what_they_gave():
     then = json.loads((RELEASED / "0.4.0/computed.json").read_text())
-    model, rasters = load_unicode(RELEASED / "0.4.0/model.safetensors"), random_shapes().rasters
+    model, rasters = load_model(RELEASED / "0.4.0/model.safetensors"), random_shapes().rasters
     for name in NAMES:
         code = model.encode(name, rasters[name][:1])
         assert code[0].tolist() == pytest.approx(then[name]["code"], abs=1e-4)

@@ -6,7 +6,6 @@ import pytest
 import torch
 
 from helpers import TINY, generated_mesh
-from shapecode.models.unicode import Gaussian
 from shapecode.representations import rasterise_mesh
 from shapecode.representations.layers import Subdivide, patches
 from shapecode.representations.points import encoder as point_encoder
@@ -16,8 +15,7 @@ from shapecode.storage.codes import Codes
 from shapecode.storage.rasters import RasterStore, write_store
 from shapecode.support.errors import ShapecodeError
 from shapecode.training import loop
-from shapecode.training.adam import Adam
-from shapecode.training.assembly import build_model
+from shapecode.training.model import Gaussian, build_model
 from shapecode.training.objective import (
     UNLABELLED,
     Batch,

@@ -20,7 +20,7 @@ from shapecode.representations.voxels.raster import are_twins
 from shapecode.storage.codes import Codes, write_codes
 from shapecode.storage.rasters import write_store
 from shapecode.storage.records import read_rows, write_rows
-from shapecode.unicode.classification.classifier import SHARED, Classifier, save_classifiers
+from shapecode.training.classifier import SHARED, Classifier, save_classifiers
 from shapecode.unicode.retrieval import retrieve
 from shapecode.unicode.retrieval.retrieve import _write_lists
 

@@ -23,11 +23,11 @@ from shapecode.cli.main import main
 from shapecode.geometry.frame import AXIS_ROTATIONS, axes_of, upright_rotation
 from shapecode.geometry.sampling import sample_surface
 from shapecode.io.writing import write_off
-from shapecode.models.files import read_weights, write_weights
 from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
-from shapecode.training.model_file import UNICODE
+from shapecode.storage.versions import MODEL_FORMAT
+from shapecode.storage.weights import read_weights, write_weights
 
 
 @pytest.fixture(scope="module")
@@ -288,8 +288,8 @@ def test_a_few_zeroed_bytes_are_noticed(model, tmp_path, name):
 
 def test_the_heads_of_another_model_are_refused(model, tmp_path):
     file = shutil.copytree(model.folder, tmp_path / "model") / "model.safetensors"
-    weights, header = read_weights(file, UNICODE)
-    write_weights(file, UNICODE, {name: -values for name, values in weights.items()}, header)
+    weights, header = read_weights(file, MODEL_FORMAT)
+    write_weights(file, MODEL_FORMAT, {name: -values for name, values in weights.items()}, header)
     for use in (Model.classes, lambda other: other.categories_named(None)):
         with pytest.raises(ShapecodeError, match="not belong to its model"):
             use(Model(file.parent))
@@ -298,7 +298,7 @@ def test_the_heads_of_another_model_are_refused(model, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": UNICODE.version + 1}, "upgrade shapecode"),
+        ({"version": MODEL_FORMAT.version + 1}, "upgrade shapecode"),
         ({"rasters": {"os": {}}}, "'os' is not part of shapecode"),
         ({"rasters": {"voxels": {"resolution": 3}}}, "3 is not one of"),
         (
@@ -309,7 +309,7 @@ def test_the_heads_of_another_model_are_refused(model, tmp_path):
     ],
 )
 def test_a_model_file_is_not_trusted(model, tmp_path, change, cause):
-    weights, header = read_weights(model.folder / "model.safetensors", UNICODE)
+    weights, header = read_weights(model.folder / "model.safetensors", MODEL_FORMAT)
     if change:
         save_file(
             weights, tmp_path / "model.safetensors", {"shapecode": json.dumps(header | change)}

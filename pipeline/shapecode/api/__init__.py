@@ -6,47 +6,67 @@ from typing import TYPE_CHECKING, Any
 from shapecode.support.errors import BadFileError, ShapecodeError
 
 if TYPE_CHECKING:
-    from shapecode.api.given import ShapeLike
-    from shapecode.api.library import Copy, Encoded, Found, Label, Library
-    from shapecode.api.matching import match
-    from shapecode.api.model import Hit, Model, Prediction
-    from shapecode.api.registering import Registered, register
-    from shapecode.api.segmenting import Segmentation
-    from shapecode.matching.registration.registering import Registration
+    from shapecode.api.library import Encoded, Found, Library
+    from shapecode.api.matching import match, register
+    from shapecode.api.model import Model, Prediction
+    from shapecode.collection import Collection, Copy, Hit, Label
+    from shapecode.embedders import Embedder
+    from shapecode.embedders.segmentation import Segmentation
+    from shapecode.embedders.trained import Blended, Trained
+    from shapecode.embedders.untrained import Geometric, Pretrained
+    from shapecode.matching.registration.collection import Registered
+    from shapecode.matching.registration.pair import Registration
     from shapecode.matching.result import Match
     from shapecode.report.comparing import Comparison, compare
+    from shapecode.shape import Shape
+    from shapecode.shape.loading import ShapeLike, load
 
+# Each is loaded on first use, so that matching does not wait for torch.
+_HOMES = {
+    "api.library": ["Encoded", "Found", "Library"],
+    "api.matching": ["match", "register"],
+    "api.model": ["Model", "Prediction"],
+    "collection": ["Collection", "Copy", "Hit", "Label"],
+    "embedders": ["Embedder"],
+    "embedders.segmentation": ["Segmentation"],
+    "embedders.trained": ["Blended", "Trained"],
+    "embedders.untrained": ["Geometric", "Pretrained"],
+    "matching.registration.pair": ["Registration"],
+    "matching.registration.collection": ["Registered"],
+    "matching.result": ["Match"],
+    "report.comparing": ["Comparison", "compare"],
+    "shape": ["Shape"],
+    "shape.loading": ["ShapeLike", "load"],
+}
 __all__ = [
     "BadFileError",
+    "Blended",
+    "Collection",
     "Comparison",
     "Copy",
+    "Embedder",
     "Encoded",
     "Found",
+    "Geometric",
     "Hit",
     "Label",
     "Library",
     "Match",
     "Model",
     "Prediction",
+    "Pretrained",
     "Registered",
     "Registration",
     "Segmentation",
+    "Shape",
     "ShapeLike",
     "ShapecodeError",
+    "Trained",
     "compare",
+    "load",
     "match",
     "register",
 ]
-# Loaded on first use, so that matching does not wait for torch.
-_HOMES = {
-    "api.given": ["ShapeLike"],
-    "api.library": ["Copy", "Encoded", "Found", "Label", "Library"],
-    "api.matching": ["Match", "match"],
-    "api.model": ["Hit", "Model", "Prediction"],
-    "api.registering": ["Registered", "Registration", "register"],
-    "api.segmenting": ["Segmentation"],
-    "report.comparing": ["Comparison", "compare"],
-}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,32 +1,36 @@
-"""Match two meshes or clouds, with any matcher."""
+"""Match two meshes or clouds with any matcher, or lay one template on many."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapecode.api.meshes import MeshLike, as_geometry
-from shapecode.geometry.clutter.meshes import mesh_object
-from shapecode.io.shapes import Cloud
-from shapecode.matching.analysis import UnmatchableError, outline
-from shapecode.matching.clouds import meshed
 from shapecode.matching.methods import DEFAULT, MATCHERS, PARTS, Matcher, matcher
 from shapecode.matching.plausibility import check_alike
 from shapecode.matching.result import DOUBTFUL, NO_PAIRS, Match
 from shapecode.matching.running import run_matcher
-from shapecode.matching.shape import Shape, which_is_part
+from shapecode.matching.shape import AnalysedShape, analyse_shape, which_is_part
+from shapecode.shape.loading import PathLike, ShapeLike, load
+from shapecode.shape.sources import Source
+from shapecode.storage.cache import DATABASE
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.errors import BadFileError, ShapecodeError
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.files import Refuse, stop
 from shapecode.support.notes import tell_left_out
 from shapecode.support.plugins import allow, is_within, source_of
 from shapecode.support.types import Array, Settings
 
+if TYPE_CHECKING:
+    from shapecode.matching.registration.collection import Registered
+
 
 def match(
-    source: MeshLike | Shape,
-    target: MeshLike | Shape,
+    source: ShapeLike | AnalysedShape,
+    target: ShapeLike | AnalysedShape,
     method: str = DEFAULT,
     part: str = "auto",
     landmarks: ArrayLike | None = None,
@@ -46,7 +50,7 @@ def match(
     check_part(part)
     if landmarks is not None and not row.landmarks:
         raise ShapecodeError(f"{method} takes no landmarks; they need the method {DEFAULT}")
-    shapes = [as_shape(one, keep_clutter=keep_clutter) for one in (source, target)]
+    shapes = [analysed(one, keep_clutter) for one in (source, target)]
     ours, theirs = (
         replace(shape, landmarks=marks, labels=labels_of(shape) if row.labels else None)
         for shape, marks in zip(shapes, _checked(landmarks, shapes).T, strict=True)
@@ -74,34 +78,51 @@ def chosen_matcher(method: str) -> Matcher:
     return matcher(method)
 
 
-def as_shape(
-    given: MeshLike | Cloud | Shape, path: Path | None = None, keep_clutter: bool = False
-) -> Shape:
-    """Analysed once, for any number of matches. `path` names a mesh that has been read already."""
-    if isinstance(given, Shape):
+def register(
+    template: ShapeLike,
+    targets: Iterable[ShapeLike],
+    part: str = "auto",
+    keep_clutter: bool = False,
+    cache: PathLike | None = None,
+    refuse: Refuse = stop,
+) -> "Registered":
+    """The template's vertices, laid on each mesh or cloud of `targets`, on all cores.
+
+    `part` is as for `match`, with the template as the source. Finished work is kept in the folder
+    `cache`, if there is one. A bad file raises BadFileError, unless `refuse` takes the error.
+    """
+    from shapecode.matching.registration.collection import RegisterTask, register_all
+
+    check_part(part)
+    sources: list[Source] = [
+        os.fspath(one) if isinstance(one, str | os.PathLike) else load(one, keep_clutter)
+        for one in ([targets] if isinstance(targets, str | os.PathLike) else targets)
+    ]
+    settings = bundled_yaml("config/config.yaml")["matching"]
+    task = RegisterTask(
+        analysed(template, keep_clutter), part, settings["analysis"], settings[DEFAULT]
+    )
+    database = Path(cache).expanduser() / DATABASE if cache else None
+    return register_all(task, sources, keep_clutter, refuse, database)
+
+
+def analysed(given: ShapeLike | AnalysedShape, keep_clutter: bool = False) -> AnalysedShape:
+    """A shape that is analysed once, for any number of matches. Says what was left out of it."""
+    if isinstance(given, AnalysedShape):
         return given
-    shape, path = as_geometry(given), Path(given) if isinstance(given, str | os.PathLike) else path
-    try:
-        if isinstance(shape, Cloud):
-            mesh, left_out = meshed(shape, keep_clutter)
-        else:
-            mesh, _, left_out = (shape, None, {}) if keep_clutter else mesh_object(shape)
-        tell_left_out(path, left_out)
-        return Shape(
-            mesh, outline(mesh, bundled_yaml("config/config.yaml")["matching"]["analysis"])
-        )
-    except UnmatchableError as error:
-        raise (BadFileError(path, str(error)) if path else error) from None
+    shape = load(given, keep_clutter)
+    tell_left_out(shape.path, shape.left_out)
+    return analyse_shape(shape, bundled_yaml("config/config.yaml")["matching"]["analysis"])
 
 
-def labels_of(shape: Shape) -> Array:
+def labels_of(shape: AnalysedShape) -> Array:
     # Most matchers need no labels, and scikit-learn takes a second to load.
     from shapecode.matching.methods.drc.recognition import shipped_labels
 
     return shape.once(shipped_labels)
 
 
-def _checked(landmarks: ArrayLike | None, shapes: list[Shape]) -> Array:
+def _checked(landmarks: ArrayLike | None, shapes: list[AnalysedShape]) -> Array:
     pairs = (
         np.asarray(landmarks) if np.size(landmarks if landmarks is not None else []) else NO_PAIRS
     )

@@ -5,10 +5,16 @@ import sys
 from concurrent.futures import BrokenExecutor
 from importlib import import_module
 
-from shapecode.cli.modes import for_model, for_ready_code
-from shapecode.cli.parser import AXES, ON_SHAPES, WORKFLOW_COMMANDS, build_parser
+from shapecode.cli.parser import AXES, WORKFLOW_COMMANDS, build_parser
 from shapecode.support.errors import ShapecodeError, error_line
 from shapecode.support.memory import collect_seldom, keep_freed_memory
+
+# Any other command has a module of its own name.
+SHARED_MODULES = {
+    **dict.fromkeys(("search", "encode", "classify", "duplicates", "browse"), "collection"),
+    **dict.fromkeys(("translate", "segment"), "decoding"),
+    **dict.fromkeys(("inspect", "rasterise"), "reading"),
+}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -22,17 +28,9 @@ def main(arguments: list[str] | None = None) -> int:
     options = vars(build_parser().parse_args(_with_axes_joined(words)))
     command = options.pop("command")
     try:
-        if command in ON_SHAPES:
-            keep_freed_memory()
-            if not options.get("model"):
-                options = for_ready_code(command, options)
-                return import_module("shapecode.cli.ready").run(command, **options)
-            options = for_model(options)
-            shared = {
-                key: options.pop(key) for key in ("model", "via", "up", "front", "keep_clutter")
-            }
-            weights = options.pop("weights", None)
-            options["job"] = import_module("shapecode.cli.job").Job(**shared, weights=weights)
+        keep_freed_memory()
+        if module := SHARED_MODULES.get(command):
+            return import_module(f"shapecode.cli.{module}").run(command, **options)
         return import_module(f"shapecode.cli.{command}").run(**options)
     except KeyboardInterrupt:
         return 130  # as a shell reports Ctrl-C

@@ -1,22 +1,44 @@
-"""Where a command's results go. They never replace a shape that it was given, or its labels."""
+"""What the commands share: bad files are reported, and no result replaces a shape or its labels."""
 
+import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
-from itertools import chain
+from collections import Counter
+from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 from shapecode.datasets.own import lists_labels
-from shapecode.io.finding import LABEL_ENDINGS
-from shapecode.storage.atomic import is_stream, replacing
+from shapecode.io.finding import LABEL_ENDINGS, find_shapes
+from shapecode.storage.atomic import is_stream
+from shapecode.storage.derived import mark_of, origin_mark
 from shapecode.support.errors import BadFileError
-from shapecode.support.files import as_text
-from shapecode.support.text import csv_line
-from shapecode.support.types import Array
+from shapecode.support.files import Refuse, as_text
+from shapecode.support.notes import tell
 
 PREDICTIONS = b"path,label,confidence"
-HITS = ["query", "rank", "path", "distance"]
+
+
+class Refusals:
+    """Reports each bad file, so that the rest are still done, and gives the exit status."""
+
+    exit_status = 0
+
+    def __call__(self, error: BadFileError) -> None:
+        print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        self.exit_status = 1
+
+
+def list_files(
+    paths: list[Path], refuse: Refuse, find: Callable[..., list[Path]] = find_shapes
+) -> list[Path]:
+    """Each file once, with the shapes that `find` gives in place of a folder."""
+    files: list[Path] = []
+    for path in paths:
+        errors: list[BadFileError] = []
+        files += (found := find(path, refuse=errors.append) if path.is_dir() else [path])
+        for error in errors or ([] if found else [BadFileError(path, "no shapes in this folder")]):
+            refuse(error)
+    return list(dict.fromkeys(files))
 
 
 def check_suffix(path: Path | None, *suffixes: str) -> None:
@@ -38,32 +60,36 @@ def spare_labels(path: Path | None, given: list[Path]) -> None:
         raise BadFileError(path, cause)
 
 
-def hit_rows(found: Mapping[Any, Iterable[tuple[Any, float]]]) -> Iterator[list[str]]:
-    for query, hits in found.items():
-        for rank, (name, distance) in enumerate(hits, 1):
-            yield [as_text(query), str(rank), as_text(name), f"{distance:.5g}"]
+class ResultFolder:
+    """Results are named after their shapes, with as much of each path as tells them apart."""
 
+    def __init__(self, folder: Path, shapes: list[Path]) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise BadFileError(folder, "not a folder; -o names the folder that results go in")
+        whole = {shape: Path(os.path.normpath(shape.absolute())) for shape in shapes}
+        root = os.path.commonpath([path.parent for path in whole.values()] or [Path()])
+        bare = Counter(str(path.with_suffix("")).lower() for path in set(whole.values()))
+        self.stems = {}
+        for shape, path in whole.items():
+            alone = bare[str(path.with_suffix("")).lower()] == 1
+            self.stems[shape] = folder / (path.with_suffix("") if alone else path).relative_to(root)
+        self.given = {shape.resolve() for shape in shapes}
 
-def code_rows(
-    codes: Iterable[tuple[str, str, Array]], size: int
-) -> tuple[list[str], Iterator[list[str]]]:
-    """A header and rows, from each code's path and what it was read as."""
-    rows = ([path, via, *(f"{value:.9g}" for value in code)] for path, via, code in codes)
-    return ["path", "via", *(f"code{index}" for index in range(size))], rows
+    def paths(self, shape: Path, endings: list[str]) -> list[Path]:
+        """A file for each ending. They take a number if the plain names hold other results.
 
-
-def write_csv(
-    path: Path | None, header: list[str], rows: Iterable[list[str]], even_if_empty: bool = False
-) -> None:
-    """To standard output if there is no path. With no rows, an earlier file is left alone."""
-    remaining = iter(rows)
-    first = next(remaining, None)
-    if first is None and path and not even_if_empty:
-        return
-    with ExitStack() as stack:
-        file = sys.stdout
-        if path:
-            draft = stack.enter_context(replacing(path))
-            file = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
-        every = chain([header], [first] if first else [], remaining)
-        file.writelines(map(csv_line, every))
+        The first must be written with the shape's `origin_mark`.
+        """
+        for number in count(1):
+            stem = f"{self.stems[shape]}{f'-{number}' * (number > 1)}"
+            paths = [Path(stem + ending) for ending in endings]
+            for path in paths:
+                if {path.resolve(), path.parent.resolve()} & self.given:
+                    cause = f"its result would replace the shape {path}; choose another -o"
+                    raise BadFileError(shape, cause)
+            taken = [path for path in paths if path.exists()]
+            if not taken or mark_of(taken[0]) == origin_mark(shape):
+                break
+        if number > 1:
+            tell(shape, f"its name is taken, so it goes to {as_text(paths[0])}")
+        return paths

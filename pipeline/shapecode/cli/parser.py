@@ -4,7 +4,6 @@ from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatt
 from pathlib import Path
 from typing import Any
 
-from shapecode.library.options import CODES
 from shapecode.matching.methods import DEFAULT, MATCHERS, PARTS
 
 AXES = ["x", "y", "z", "-x", "-y", "-z"]
@@ -112,21 +111,30 @@ def _rasterise(command: ArgumentParser) -> None:
 
 def _on_model(commands: dict[str, ArgumentParser]) -> None:
     kinds: dict[str, Any] = {"type": str.lower, "metavar": "REPRESENTATION"}
-    for name in MODEL_COMMANDS:
-        command = commands[name]
+    for name in ON_SHAPES:
+        command, is_optional = commands[name], name in READY_COMMANDS
         command.add_argument(
             "--model",
             type=Path,
-            required=name not in READY_COMMANDS,
+            required=not is_optional,
             metavar="DIR",
-            help="a study's model folder"
-            + "; by default the ready code" * (name in READY_COMMANDS),
+            help="a study's model folder" + ("; by default none is used" if is_optional else ""),
         )
         command.add_argument(
-            "--via", **kinds, help="read shapes as this; by default a mesh is read as all"
+            "--weights", type=Path, metavar="DIR", help="pretrained models, in place of a download"
         )
-        _axis(command, "--up", "the files' up axis; worked out by default")
-        _axis(command, "--front", "the axis that they face along; worked out by default")
+        if name in MODEL_COMMANDS:
+            command.add_argument(
+                "--via", **kinds, help="read shapes as this; by default a mesh is read as all"
+            )
+        _axis(
+            command,
+            "--up",
+            "the files' up axis, for a model, words or pictures; worked out by default",
+        )
+        _axis(
+            command, "--front", "the axis that they face along, for a model; worked out by default"
+        )
     for name, files in (
         ("classify", "FILE.csv"),
         ("search", "FILE.csv"),
@@ -170,12 +178,8 @@ def _without_model(commands: dict[str, ArgumentParser]) -> None:
         commands[name].add_argument(
             "--code",
             type=str.lower,
-            choices=CODES,
+            choices=("ready", "geometric"),
             help="default: ready; geometric needs no download",
-        )
-    for name in ("search", "classify", "browse", "encode", "segment"):
-        commands[name].add_argument(
-            "--weights", type=Path, metavar="DIR", help="pretrained models, in place of a download"
         )
     commands["search"].add_argument(
         "--text",
@@ -195,7 +199,6 @@ def _without_model(commands: dict[str, ArgumentParser]) -> None:
         "--guess", action="store_true", help="label even a shape that is like none of the classes"
     )
     browse.add_argument("-o", "--output", type=Path, required=True, metavar="PAGE.html")
-    _axis(browse, "--up", "the files' up axis, for the pictures; worked out by default")
 
 
 def _match(match: ArgumentParser) -> None:

@@ -4,17 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.api.registering import register
-from shapecode.cli.collection_files import (
-    COLLECTION,
-    Specimen,
-    check_collection,
-    earlier_specimens,
-    write_collection,
-)
-from shapecode.cli.inputs import Inputs
-from shapecode.cli.outputs import write_csv
-from shapecode.cli.result_folder import ResultFolder
+from shapecode.api.matching import register
+from shapecode.cli.outputs import Refusals, ResultFolder, list_files
 from shapecode.datasets.deformable.template_landmarks import read_template_landmarks
 from shapecode.datasets.label_lists import read_labels
 from shapecode.geometry.mesh import Mesh
@@ -23,9 +14,16 @@ from shapecode.io.mesh_file import MeshFile
 from shapecode.io.textures import Texture
 from shapecode.io.writing import write_ply, write_textured_obj
 from shapecode.matching.registration.carrying import Marks
-from shapecode.matching.registration.registering import Registration
-from shapecode.storage.atomic import replacing
-from shapecode.support.derived import mark_of, origin_mark
+from shapecode.matching.registration.files import (
+    COLLECTION,
+    Specimen,
+    check_collection,
+    earlier_specimens,
+    write_collection,
+)
+from shapecode.matching.registration.pair import Registration
+from shapecode.storage.atomic import replacing, write_csv
+from shapecode.storage.derived import mark_of, origin_mark
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
 from shapecode.support.types import Array
@@ -50,22 +48,20 @@ def run(
         ]
         return [path for path in found if not _is_result(path, output)]
 
-    inputs = Inputs(paths, targets_in)
-    targets = list(dict.fromkeys(inputs.files))
+    refuse = Refusals()
+    targets = list_files(paths, refuse, targets_in)
     folder = ResultFolder(output, targets)
     folder.given |= {template.resolve(), *tables}
     check_collection(output / COLLECTION)
     earlier = earlier_specimens(output / COLLECTION, cargo.mesh, targets)
-    done = register(
-        template, targets, part, keep_clutter, output / COLLECTION / "kept", inputs.refuse
-    )
+    done = register(template, targets, part, keep_clutter, output / COLLECTION / "kept", refuse)
     names = {}
     for at, specimen in done.specimens.items():
         try:
             print(as_text(file := cargo.write(folder, targets[at], specimen)))
             names[at] = as_text(file.relative_to(output).with_suffix(""))
         except BadFileError as error:
-            inputs.refuse(error)
+            refuse(error)
         if specimen.failed:
             cause = f"it probably failed (confidence {specimen.confidence:.2f}); see the sheet"
             print(f"warning: {as_text(targets[at])}: {cause}", file=sys.stderr)
@@ -79,7 +75,7 @@ def run(
     earlier = {name: one for name, one in earlier.items() if one[0].vertices.tobytes() not in laid}
     if new:
         write_collection(output / COLLECTION, done.template, earlier | new, cargo.marks, up)
-    return inputs.exit_status
+    return refuse.exit_status
 
 
 def _is_result(path: Path, output: Path) -> bool:

@@ -17,7 +17,7 @@ STARTS = np.stack(
 )
 
 
-def own_axes(points: Array, normals: Array) -> Array:
+def canonical_axes(points: Array, normals: Array) -> Array:
     """A rotation (3, 3) whose rows r lie along flat faces, or else along the principal axes.
 
     It maximises Σ_r mean((n·r)⁸) + w (rᵀCr)², for normals n (N, 3) and the covariance C of points

@@ -62,3 +62,12 @@ def to_frame(mesh: Mesh, rotation: Array) -> Mesh:
     turned = replace(mesh, vertices=framed(mesh.vertices, mesh.bounds) @ rotation.T)
     # Only a quarter turn takes a box to a box.
     return turned if np.abs(rotation).sum() == 3 else to_frame(turned, np.eye(3))
+
+
+def cloud_in_frame(points: Array) -> Array:
+    """Points (N, 3), moved into the frame unless they are in it."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    # A stored raster falls a little short of its frame's sides, and must stay as it is.
+    if np.abs(points).max() <= 0.5 and (high - low).max() > 0.9 and np.abs(low + high).max() < 0.1:
+        return points
+    return framed(points, points)

@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from shapecode.support.types import Array
 
-Solid = tuple[Array, Array]
+Part = tuple[Array, Array]
 
 
-def loft(rings: Array) -> Solid:
+def loft(rings: Array) -> Part:
     """Skin a stack of rings (R, S, 3) and cap both ends."""
     count, sides, _ = rings.shape
     here = np.arange(count * sides).reshape(count, sides)
@@ -26,7 +26,7 @@ def loft(rings: Array) -> Solid:
     return vertices, faces[:, ::-1] if inside_out else faces
 
 
-def beam(start: ArrayLike, end: ArrayLike, size: ArrayLike, end_size: ArrayLike = ()) -> Solid:
+def beam(start: ArrayLike, end: ArrayLike, size: ArrayLike, end_size: ArrayLike = ()) -> Part:
     """A box between two rectangles, each given by its centre and its xyz size with one zero."""
     corners = np.zeros((4, 3))
     corners[:, np.flatnonzero(size)] = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
@@ -38,7 +38,7 @@ def beam(start: ArrayLike, end: ArrayLike, size: ArrayLike, end_size: ArrayLike 
     )
 
 
-def box(centre: ArrayLike, size: ArrayLike) -> Solid:
+def box(centre: ArrayLike, size: ArrayLike) -> Part:
     half_height = np.multiply(size, (0, 0.5, 0))
     return beam(
         np.subtract(centre, half_height), np.add(centre, half_height), np.multiply(size, (1, 0, 1))
@@ -47,7 +47,7 @@ def box(centre: ArrayLike, size: ArrayLike) -> Solid:
 
 def lathe(
     start: ArrayLike, end: ArrayLike, profile: list[tuple[float, float]], sides: int = 16
-) -> Solid:
+) -> Part:
     """Turn (share of the way from start to end, radius) pairs about that line."""
     axis = np.subtract(end, start)
     across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
@@ -60,18 +60,18 @@ def lathe(
     )
 
 
-def rod(start: ArrayLike, end: ArrayLike, radius: float) -> Solid:
+def rod(start: ArrayLike, end: ArrayLike, radius: float) -> Part:
     return lathe(start, end, [(0, radius), (1, radius)])
 
 
-def ellipsoid(centre: ArrayLike, radii: ArrayLike, sides: int = 16) -> Solid:
+def ellipsoid(centre: ArrayLike, radii: ArrayLike, sides: int = 16) -> Part:
     angles = np.linspace(0, np.pi, sides // 2 + 2)[1:-1]
     profile = list(zip(np.cos(angles), np.sin(angles), strict=True))
     vertices, faces = lathe((0, 0, 0), (0, 1, 0), profile, sides)
     return np.add(centre, vertices * radii), faces
 
 
-def join(solids: list[Solid]) -> Solid:
+def join(solids: list[Part]) -> Part:
     offsets = np.cumsum([0] + [len(vertices) for vertices, _ in solids])
     faces = [faces + offset for (_, faces), offset in zip(solids, offsets, strict=False)]
     return np.concatenate([vertices for vertices, _ in solids]), np.concatenate(faces)

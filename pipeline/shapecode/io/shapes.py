@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from shapecode.geometry.mesh import Mesh, weld
-from shapecode.io.arrays import points_in, read_npy
 from shapecode.io.clouds import las, pcd, text
 from shapecode.io.meshes import PARSERS, parse_polygons
-from shapecode.io.polygons import FormatError, Polygons
-from shapecode.io.reading import reading
+from shapecode.io.polygons import Polygons
 from shapecode.io.validation import validated
 from shapecode.support.types import Array
 
@@ -30,26 +28,6 @@ class Cloud(NamedTuple):
     rows: Array  # (N, 3), in the file's order
     loose: Array | None = None  # which of them are points, if some are the markers' vertices
     marker_vertices: int = 0
-
-    @property
-    def points(self) -> Array:
-        """The numbers of the rows that are points."""
-        return np.arange(len(self.rows)) if self.loose is None else np.flatnonzero(self.loose)
-
-
-def read_shape(path: Path) -> Mesh | Cloud:
-    with reading(path, SUFFIXES):
-        return parse_shape(path)
-
-
-def read_geometry(path: Path) -> Mesh | Cloud:
-    """`read_shape`, or a cloud from NPY."""
-    with reading(path, [*SUFFIXES, ".npy"]):
-        if path.suffix.lower() != ".npy":
-            return parse_shape(path)
-        if (rows := points_in(read_npy(path))) is None:
-            raise FormatError("only a mesh or a cloud will do here, and its array is neither")
-        return Cloud(rows)
 
 
 def parse_shape(path: Path) -> Mesh | Cloud:

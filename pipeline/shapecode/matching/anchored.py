@@ -9,7 +9,7 @@ from shapecode.geometry.geodesics import Graph
 from shapecode.matching.completion import assign, interpolate
 from shapecode.matching.pair import Side, disagreement
 from shapecode.matching.result import Match
-from shapecode.matching.shape import Shape
+from shapecode.matching.shape import AnalysedShape
 from shapecode.support.types import Array, Settings
 
 Finder = Callable[[Side, Side, Settings], Array]  # rows of (source feature, target feature)
@@ -25,7 +25,9 @@ class Sketch(NamedTuple):
     distortion: float
 
 
-def match_by_anchors(find: Finder, source: Shape, target: Shape, settings: Settings) -> Match:
+def match_by_anchors(
+    find: Finder, source: AnalysedShape, target: AnalysedShape, settings: Settings
+) -> Match:
     """A part's scale is unknown, so the method runs at several and the least distorted wins."""
     sketches = []
     for share in PART_SHARES if source.is_part or target.is_part else [1.0]:

@@ -7,13 +7,15 @@ import numpy as np
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.pair import disagreement
 from shapecode.matching.result import Match
-from shapecode.matching.shape import Shape
+from shapecode.matching.shape import AnalysedShape
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.plugins import load
 from shapecode.support.types import Array, Settings
 
 
-def run_matcher(module: str, source: Shape, target: Shape, part: str, settings: Settings) -> Match:
+def run_matcher(
+    module: str, source: AnalysedShape, target: AnalysedShape, part: str, settings: Settings
+) -> Match:
     """`part` names the side that is only part of the other: source, target or neither."""
     source, target = (
         replace(source, is_part=part == "source"),
@@ -43,7 +45,7 @@ def run_matcher(module: str, source: Shape, target: Shape, part: str, settings: 
     )
 
 
-def _distortion(source: Shape, target: Shape, sparse: Array) -> float:
+def _distortion(source: AnalysedShape, target: AnalysedShape, sparse: Array) -> float:
     """mean |g(s, s') - g(t, t')| / mean g(s, s'). A part's distances are scaled to the whole's."""
     here, there = (
         _among(shape, rows) for shape, rows in zip((source, target), sparse.T, strict=True)
@@ -53,7 +55,7 @@ def _distortion(source: Shape, target: Shape, sparse: Array) -> float:
     return disagreement(here, there, np.indices((len(sparse), 2))[0]) / float(here.mean())
 
 
-def _among(shape: Shape, vertices: Array) -> Array:
+def _among(shape: AnalysedShape, vertices: Array) -> Array:
     surface = shape.outline.surface
     rows = surface.from_file[vertices]
     return Graph.with_shortcuts(surface.vertices, surface.faces).distances(rows)[:, rows]

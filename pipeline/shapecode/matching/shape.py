@@ -1,22 +1,25 @@
-"""A mesh as a matcher gets it."""
+"""A mesh or a cloud as a matcher gets it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.matching.analysis import Outline
-from shapecode.support.types import Array
+from shapecode.matching.analysis import Outline, UnmatchableError, outline
+from shapecode.shape import CloudShape, MeshShape, Shape
+from shapecode.support.errors import BadFileError
+from shapecode.support.types import Array, Settings
 
 # A rim longer than this times √area is a cut. Eye sockets and scanning holes are well under it.
 CUT_RIM = 0.35
+MIN_POINTS, MOST_POINTS = 500, 40_000
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Shape:
+class AnalysedShape:
     mesh: Mesh
     outline: Outline  # its main surface, with feature points, samples and their distances
     is_part: bool = False  # of the other shape
@@ -33,7 +36,7 @@ class Shape:
     def faces(self) -> Array:
         return self.mesh.faces
 
-    def once(self, work: Callable[["Shape"], Result]) -> Result:
+    def once(self, work: Callable[["AnalysedShape"], Result]) -> Result:
         """`work(self)`, which is kept for the other pairs that this mesh is in."""
         if work not in self.kept:
             self.kept[work] = work(self)
@@ -46,5 +49,30 @@ def which_is_part(source: Outline, target: Outline) -> str:
     return "neither" if ours == theirs else "source" if ours else "target"
 
 
-def part_of(source: Shape, target: Shape) -> str:
+def part_of(source: AnalysedShape, target: AnalysedShape) -> str:
     return "source" if source.is_part else "target" if target.is_part else "neither"
+
+
+def analyse_shape(shape: Shape, settings: Settings) -> AnalysedShape:
+    """Analyse a mesh or a cloud once, for any number of matches."""
+    try:
+        if not isinstance(shape, MeshShape | CloudShape):
+            raise UnmatchableError(f"only a mesh or a cloud can be matched, not {shape.kind}")
+        mesh = shape.mesh if isinstance(shape, MeshShape) else mesh_cloud(shape)
+        return AnalysedShape(mesh, outline(mesh, settings))
+    except UnmatchableError as error:
+        raise (BadFileError(shape.path, str(error)) if shape.path else error) from None
+
+
+def mesh_cloud(shape: CloudShape) -> Mesh:
+    """A mesh on the object's points, whose vertices are all of the cloud's rows, in order."""
+    from shapecode.geometry.cloud_mesh import cloud_mesh  # most shapes are meshes
+
+    cloud, kept = shape.given, cast(Array, shape.kept)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(kept))[:MOST_POINTS]
+    if (count := len(distinct := np.unique(cloud.rows[rows], axis=0))) < MIN_POINTS:
+        raise UnmatchableError(f"{count} points are too few to match; it takes {MIN_POINTS}")
+    if np.linalg.matrix_rank(distinct - distinct[0], rtol=1e-5) < 2:
+        raise UnmatchableError("its points lie on a line, not on a surface")
+    points = np.where(np.isfinite(cloud.rows).all(axis=1, keepdims=True), cloud.rows, distinct[0])
+    return cloud_mesh(points.astype(float), rows)

@@ -76,7 +76,10 @@ class Drawing(Protocol):
 
 
 class Files(Protocol):
-    """Shapes as users give and get them. `data` is whatever `read` and `from_array` return."""
+    """Shapes as users give and get them. `data` is whatever `read` and `from_array` return.
+
+    `shape.loading` reads the built-in representations, so theirs have only `fit` and `writers`.
+    """
 
     SUFFIXES: tuple[str, ...]
     FORM: str  # its arrays, in words
@@ -138,11 +141,6 @@ def rasterise_mesh(framed: Mesh, rasters: dict[str, Settings]) -> dict[str, Arra
     return {name: representation(name).rasterise(triangles, rasters[name]) for name in rasters}
 
 
-def with_files(names: Iterable[str]) -> list[str]:
-    """Those whose `files` a model with these representations reads with, in the order tried."""
-    every = [*sorted(set(names) - set(usual := built_in(__name__))), *usual]
-    return [name for name in every if is_within(path_of(name), "files")]
-
-
 def file_modules(names: Iterable[str]) -> list[str]:
-    return [path_of(name, "files") for name in with_files(names)]
+    """The import paths of those representations' `files` that have one."""
+    return [path_of(name, "files") for name in names if is_within(path_of(name), "files")]

@@ -3,11 +3,14 @@
 import errno
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, takewhile
 from pathlib import Path
+
+from shapecode.support.text import csv_line
 
 OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd")
 
@@ -64,3 +67,20 @@ def _renamed(path: Path) -> Iterator[Path]:
             if path.is_dir():
                 path.rename(Path(scratch, "old"))
         draft.replace(path)
+
+
+def write_csv(
+    path: Path | None, header: list[str], rows: Iterable[list[str]], even_if_empty: bool = False
+) -> None:
+    """To standard output if there is no path. With no rows, an earlier file is left alone."""
+    remaining = iter(rows)
+    first = next(remaining, None)
+    if first is None and path and not even_if_empty:
+        return
+    with ExitStack() as stack:
+        file = sys.stdout
+        if path:
+            draft = stack.enter_context(replacing(path))
+            file = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
+        every = chain([header], [first] if first else [], remaining)
+        file.writelines(map(csv_line, every))

@@ -10,18 +10,17 @@ import numpy as np
 import zarr
 
 from shapecode.storage.atomic import replacing
-from shapecode.storage.versions import Format
+from shapecode.storage.versions import RASTERS_FORMAT
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array, Settings
 
-FORMAT = Format("shapecode rasters", 1)
 SHAPES_PER_FILE = 512
 SHAPES_PER_CHUNK = 16
 
-Shape = tuple[str, dict[str, Array]]
+RasterRow = tuple[str, dict[str, Array]]
 
 
-def write_store(path: Path, shapes: Iterable[Shape], rasters: dict[str, Settings]) -> None:
+def write_store(path: Path, shapes: Iterable[RasterRow], rasters: dict[str, Settings]) -> None:
     """Stream shapes into a new store. An older store there is replaced only on success."""
     _check_replaceable(path)
     names = sorted(rasters)
@@ -40,7 +39,7 @@ def write_store(path: Path, shapes: Iterable[Shape], rasters: dict[str, Settings
         group.create_array("ids", shape=len(ids), chunks=(rows,), dtype=str)[:] = np.array(ids, "T")
         group.create_array("checksums", data=table, chunks=(rows, len(names)))
         summary: Settings = {"count": len(ids), "digest": _digest(ids, table), "rasters": rasters}
-        group.attrs.update(FORMAT.stamp() | summary)
+        group.attrs.update(RASTERS_FORMAT.stamp() | summary)
 
 
 class RasterStore:
@@ -51,7 +50,7 @@ class RasterStore:
         try:
             group = zarr.open_group(path, mode="r")
             header: dict[str, Any] = group.attrs.asdict()
-            FORMAT.check(path, header)
+            RASTERS_FORMAT.check(path, header)
             self.rasters: dict[str, Settings] = dict(sorted(header["rasters"].items()))
             self.digest: str = header["digest"]
             self.ids: list[str] = np.asarray(_array(group, "ids")[:]).tolist()
@@ -93,7 +92,7 @@ class RasterStore:
             raise self._damaged(f"{name} do not match their checksums")
         return rasters
 
-    def __iter__(self) -> Iterator[Shape]:
+    def __iter__(self) -> Iterator[RasterRow]:
         for start in range(0, len(self.ids), SHAPES_PER_FILE):
             rows = np.arange(start, min(start + SHAPES_PER_FILE, len(self.ids)))
             block = {name: self.read(name, rows) for name in self.rasters}
@@ -113,7 +112,7 @@ def _check_replaceable(path: Path) -> None:
         ours_alone = all(item.name in ours or item.name[0] == "." for item in path.iterdir())
     except (OSError, ValueError, KeyError, TypeError):
         ours_alone = False
-    if not ours_alone or header.get("format") != FORMAT.name:
+    if not ours_alone or header.get("format") != RASTERS_FORMAT.name:
         raise BadFileError(path, "already holds something other than rasters; choose another path")
 
 

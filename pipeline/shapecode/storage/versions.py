@@ -1,4 +1,4 @@
-"""Every stored format names itself and its version."""
+"""Every stored format names itself and its version. `migrations` reads the earlier ones."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,3 +23,14 @@ class Format(NamedTuple):
                 f"format version {header.get('version')}, but this release reads up to version "
                 f"{self.version}; upgrade shapecode",
             )
+
+
+RASTERS_FORMAT = Format("shapecode rasters", 1)
+CODES_FORMAT = Format("shapecode codes", 1)
+MODEL_FORMAT = Format("shapecode model", 4)
+CLASSIFIER_FORMAT = Format("shapecode classifier", 1)
+ORIENTER_FORMAT = Format("shapecode orienter", 2)
+PARTS_FORMAT = Format("shapecode parts", 3)
+SUPPORT_SET_FORMAT = Format("shapecode familiar shapes", 1)
+MATCH_DETAILS_FORMAT = Format("shapecode match", 1)
+SHAPE_SPACE_FORMAT = Format("shapecode shape space", 1)

@@ -2,11 +2,10 @@
 
 import torch
 
-from shapecode.models.unicode import ShapeUnicode
 from shapecode.support.types import Settings
-from shapecode.training.assembly import build_model
 from shapecode.training.loop import Trainer
 from shapecode.training.metric_learning import learn_metric
+from shapecode.training.model import ShapeUnicode, build_model
 from shapecode.training.objective import UNLABELLED, Objective
 from shapecode.training.runtime import Runtime
 from shapecode.training.shapes import Shapes

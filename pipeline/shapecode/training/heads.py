@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array, Settings
-from shapecode.training.adam import Adam
 
 
 class Scaler:
@@ -33,15 +32,18 @@ def fit_head(
     task: str = "",
 ) -> None:
     """`loss` takes a batch of example numbers. The rate falls to zero, so the last step is kept."""
-    optimiser = Adam(head)
+    optimiser = torch.optim.Adam(head.parameters(), settings["learning_rate"], fused=True)
     progress = Progress(task, settings["steps"], "steps")
     for step in range(settings["steps"]):
         value = loss(torch.randperm(examples)[: settings["batch_size"]])
         if not value.isfinite():
             raise ShapecodeError("a task's head diverged to NaN. Lower its learning_rate.")
-        optimiser.step(
-            value, settings["learning_rate"] * (1 + cos(pi * step / settings["steps"])) / 2
+        optimiser.param_groups[0]["lr"] = (
+            settings["learning_rate"] * (1 + cos(pi * step / settings["steps"])) / 2
         )
+        optimiser.zero_grad()
+        value.backward()
+        optimiser.step()
         if task:
             progress.advance()
     head.requires_grad_(False)

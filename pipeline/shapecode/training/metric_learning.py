@@ -5,8 +5,8 @@ from typing import cast
 import torch
 from torch import nn
 
-from shapecode.models.metric import Metric
 from shapecode.representations.grid_code import CELLS, local_channels
+from shapecode.training.model import Metric
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import generator
 from shapecode.training.shapes import Shapes

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
-from shapecode.models.unicode import Gaussian, ShapeUnicode
+from shapecode.training.model import Gaussian, ShapeUnicode
 from shapecode.training.variants import Recipe, Variant
 
 UNLABELLED = -1

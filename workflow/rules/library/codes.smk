@@ -1,11 +1,10 @@
-from shapecode.library.options import CODES, GEOMETRIC, READY
+from shapecode.embedders.untrained import GEOMETRIC, READY, UNTRAINED as CODES
 
 LIBRARY_CACHE = WORK / "library/cache"  # not an output, so that a rerun finds it
 # Loaded by name, or not code, so a digest of imports cannot see them.
-CODING = ["library.code:record", *file_modules([])]
 # What teaches a variant, and what the exported model is weighed against.
 BEST_CODE = READY if READY in LIBRARY["codes"] else GEOMETRIC
-CALIBRATION = content("library/calibration.npz")
+CALIBRATION = content("embedders/calibration.npz")
 
 
 wildcard_constraints:
@@ -21,7 +20,7 @@ use rule catalogue as catalogue_benchmark with:
     log:
         LOGS / "library/{collection}/catalogue.log",
     params:
-        settings=lambda w: as_json(dataset=COLLECTIONS[w.collection])(w),
+        settings=lambda w: as_json(dataset=COLLECTIONS[w.collection], keep_clutter=True)(w),
         code=lambda w: code(
             "unicode.data.catalogue", f"datasets.{COLLECTIONS[w.collection]['layout']}"
         )(w),
@@ -39,9 +38,9 @@ rule fetch_weights:
     params:
         folder=subpath(output.done, parent=True),
         settings=as_json(weights=LIBRARY["weights"]),
-        code=code("library.stages.fetch_weights"),
+        code=code("studies.library.fetch_weights"),
     shell:
-        "python -m shapecode.library.stages.fetch_weights --folder {params.folder:q}"
+        "python -m shapecode.studies.library.fetch_weights --folder {params.folder:q}"
         " --done {output.done:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
@@ -63,13 +62,12 @@ rule encode_shard:
         cache=str(LIBRARY_CACHE),
         settings=lambda w: as_json(
             benchmark=w.collection != "shapes",
-            keep_clutter=KEEP_CLUTTER,
             weights=LIBRARY["weights"],
         )(w),
-        code=code("library.stages.encode_shard", *CODING),
+        code=code("studies.library.encode_shard"),
         calibration=CALIBRATION,
     shell:
-        "python -m shapecode.library.stages.encode_shard --catalogue {input.catalogue:q}"
+        "python -m shapecode.studies.library.encode_shard --catalogue {input.catalogue:q}"
         " --code {wildcards.code} --shard {wildcards.shard} --shards {wildcards.shards}"
         " --device {resources.device} --cache {params.cache:q} --part {output.part:q}"
         " --settings {params.settings:q} 2>&1 | tee {log:q}"
@@ -87,9 +85,9 @@ rule merge_shards:
     conda:
         ENVIRONMENT
     params:
-        code=code("library.stages.merge_shards"),
+        code=code("studies.library.merge_shards"),
     shell:
-        "python -m shapecode.library.stages.merge_shards --parts {input.parts:q}"
+        "python -m shapecode.studies.library.merge_shards --parts {input.parts:q}"
         " --code {wildcards.code} --codes {output.codes:q} 2>&1 | tee {log:q}"
 
 
@@ -105,8 +103,8 @@ rule score_classes:
     conda:
         ENVIRONMENT
     params:
-        code=code("library.stages.score_classes"),
+        code=code("studies.library.score_classes"),
     shell:
-        "python -m shapecode.library.stages.score_classes --codes {input.codes:q}"
+        "python -m shapecode.studies.library.score_classes --codes {input.codes:q}"
         " --code {wildcards.code} --split {input.split:q} --catalogue {input.catalogue:q}"
         " --scores {output.scores:q} 2>&1 | tee {log:q}"

@@ -6,4 +6,4 @@ def benchmark_codes(_):
 
 BEST_CODES = expand(rules.merge_shards.output.codes, collection="shapes", code=BEST_CODE)
 UNTRAINED = dict(untrained=expand(rules.score_classes.output.scores, code=LIBRARY["codes"]))
-CONTENTS.add("Retrieval", "library.stages.ready_retrieval_table", benchmark_codes, target="tasks")
+CONTENTS.add("Retrieval", "studies.library.ready_retrieval_table", benchmark_codes, target="tasks")

@@ -29,7 +29,6 @@ rule annotate:
             "unicode.annotated.annotate",
             f"datasets.annotated.{ANNOTATED[w.shapes]['layout']}",
             *RASTERISERS,
-            *lifters(w),
         )(w),
         files=annotated_files,
     shell:

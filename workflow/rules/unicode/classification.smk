@@ -37,9 +37,9 @@ rule keep_familiar:
         ENVIRONMENT
     params:
         kind=BEST_CODE,
-        code=code("library.stages.keep_familiar"),
+        code=code("studies.library.keep_familiar"),
     shell:
-        "python -m shapecode.library.stages.keep_familiar --codes {input.codes:q}"
+        "python -m shapecode.studies.library.keep_familiar --codes {input.codes:q}"
         " --code {params.kind} --split {input.split:q} --catalogue {input.catalogue:q}"
         " --model {input.model:q} --opinions {input.opinions:q} --familiar {output.familiar:q}"
         " --scores {output.scores:q} 2>&1 | tee {log:q}"

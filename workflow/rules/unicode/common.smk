@@ -125,18 +125,16 @@ def teacher_shapes(wildcards):
 
 def annotation_settings(wildcards):
     row = ANNOTATED[wildcards.shapes]
-    row = row | {"keep_clutter": KEEP_CLUTTER} if row.get("from_classes") else row
     return as_json(
         dataset=row,
         teacher=ANNOTATED[row["teacher"]]["title"],
-        looks="".join(f"shapecode.{name}" for name in lifters(wildcards)),
-        looking=dict(cache=str(LIBRARY_CACHE), weights=LIBRARY["weights"]),
+        image_features=lifters(wildcards), cache=str(LIBRARY_CACHE), weights=LIBRARY["weights"],
     )(wildcards)
 
 
 def lifters(wildcards):
     """Parts are learned with the image model's features, if the study has that model."""
-    return ["library.lifting:lifter"] * (wildcards.shapes == PARTS and BEST_CODE == READY)
+    return wildcards.shapes == PARTS and BEST_CODE == READY
 
 
 def segmentation_settings(wildcards):

@@ -28,7 +28,7 @@ rule catalogue:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(dataset=DATASET, own=value_digest([list(map(str, one)) for one in OWN])),
+        settings=as_json(dataset=DATASET, keep_clutter=KEEP_CLUTTER, own=value_digest([list(map(str, one)) for one in OWN])),
         code=code("unicode.data.catalogue", f"datasets.{DATASET['layout']}"),
         files=own_fingerprint("meshes") if OWN else fingerprint(source_paths(DATASET)),
     shell:
@@ -48,7 +48,7 @@ rule rasterise:
         ENVIRONMENT
     params:
         earlier=[str(STORE), str(KEYS)],
-        settings=as_json(rasters=RASTERS, keep_clutter=KEEP_CLUTTER),
+        settings=as_json(rasters=RASTERS),
         code=code("unicode.data.rasterise", *RASTERISERS, *READERS),
     shell:
         "python -m shapecode.unicode.data.rasterise --catalogue {input.catalogue:q}"
@@ -71,7 +71,7 @@ rule merge:
         ENVIRONMENT
     params:
         # The shards are deleted once merged, so this rule carries their settings and code too.
-        settings=as_json(rasters=RASTERS, keep_clutter=KEEP_CLUTTER),
+        settings=as_json(rasters=RASTERS),
         code=code("unicode.data.merge", "unicode.data.rasterise", *RASTERISERS, *READERS),
     shell:
         "python -m shapecode.unicode.data.merge --parts {input.parts:q}"
@@ -79,11 +79,29 @@ rule merge:
         " --rejected {output.rejected:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
+rule find_copies:
+    input:
+        catalogue=rules.catalogue.output.catalogue,
+    output:
+        copies=WORK / "copies.csv",
+    log:
+        LOGS / "find_copies.log",
+    conda:
+        ENVIRONMENT
+    params:
+        cache=str(WORK / "library/cache"),
+        code=code("studies.library.find_copies"),
+    shell:
+        "python -m shapecode.studies.library.find_copies --catalogue {input.catalogue:q}"
+        " --cache {params.cache:q} --copies {output.copies:q} 2>&1 | tee {log:q}"
+
+
 rule split:
     input:
         catalogue=rules.catalogue.output.catalogue,
         rasters=rules.merge.output.rasters,
         rejected=rules.merge.output.rejected,
+        copies=rules.find_copies.output if OWN else [],
     output:
         split=METRICS / "split.csv",
     log:
@@ -98,6 +116,7 @@ rule split:
     shell:
         "python -m shapecode.unicode.data.split --catalogue {input.catalogue:q}"
         " --rasters {input.rasters:q} --rejected {input.rejected:q} --split {output.split:q}"
+        " --copies {input.copies:q}"
         " --settings {params.settings:q} 2>&1 | tee {log:q}"
 
 
@@ -113,7 +132,7 @@ rule turn:
         ENVIRONMENT
     params:
         settings=lambda w: as_json(
-            seed=SEED, share=float(w.share), rasters=RASTERS, keep_clutter=KEEP_CLUTTER
+            seed=SEED, share=float(w.share), rasters=RASTERS
         )(w),
         code=code("unicode.data.turn", *RASTERISERS, *READERS),
     shell:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from shapecode.datasets.annotated.shape import Shape
+from shapecode.datasets.annotated.shape import AnnotatedShape
 from shapecode.support.types import Settings
 
 
-def load_shapes(dataset: Settings) -> Iterator[Shape]:
+def load_shapes(dataset: Settings) -> Iterator[AnnotatedShape]:
     """`dataset` is a row of config/annotated.yaml, with its data folder under `data`."""
     return import_module(f"{__name__}.{dataset['layout']}").load(Path(dataset["data"]), dataset)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.datasets.annotated.shape import Shape, sampled
+from shapecode.datasets.annotated.shape import AnnotatedShape, sampled
 from shapecode.datasets.annotated.uprighting import uprighted
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
@@ -13,7 +13,7 @@ from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array, Settings
 
 
-def load(data: Path, dataset: Settings) -> Iterator[Shape]:
+def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
     root = data / dataset["folder"]
     for folder in sorted(root.iterdir()):
         category, shapes = folder.name.lower(), []
@@ -21,7 +21,7 @@ def load(data: Path, dataset: Settings) -> Iterator[Shape]:
             if (truth := root / f"gt/{category}_gt/{path.stem}.txt").exists():
                 mesh, name = read_mesh(path), f"{category}/{path.stem}"
                 shapes.append(
-                    Shape(name, category, "test", *sampled(mesh), _keypoints(truth), mesh)
+                    AnnotatedShape(name, category, "test", *sampled(mesh), _keypoints(truth), mesh)
                 )
         yield from uprighted(shapes, dataset["templates"][category]) if shapes else []
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.datasets.annotated.shape import Shape, sampled
+from shapecode.datasets.annotated.shape import AnnotatedShape, sampled
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
 from shapecode.storage.records import read_json
 from shapecode.support.types import Settings
 
 
-def load(data: Path, dataset: Settings) -> Iterator[Shape]:
+def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
     for category in dataset["categories"]:
         splits = [
             find_meshes(data / category / split)[:most]
@@ -23,6 +23,6 @@ def load(data: Path, dataset: Settings) -> Iterator[Shape]:
             mesh, labels = read_mesh(path), read_json(path.with_suffix(".json"))
             points, parts = sampled(mesh, np.array(labels["face_parts"]))
             name, split = path.relative_to(data).as_posix(), path.parent.name
-            yield Shape(name, category, split, points, parts, labels["keypoints"], mesh).framed(
-                np.eye(3)
-            )
+            yield AnnotatedShape(
+                name, category, split, points, parts, labels["keypoints"], mesh
+            ).framed(np.eye(3))

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.datasets.annotated.shape import POINTS, UNLABELLED, Shape, resampled
+from shapecode.datasets.annotated.shape import POINTS, UNLABELLED, AnnotatedShape, resampled
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.clouds.rows import read_point_rows
 from shapecode.storage.records import read_json
 from shapecode.support.types import Settings
 
 
-def load(data: Path, dataset: Settings) -> Iterator[Shape]:
+def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
     root, rotation = data / dataset["folder"], upright_rotation(dataset["up"], dataset["front"])
     for category in dataset["trained_on"]:
         annotations = root / f"annotations/{category}.json"
@@ -24,7 +24,7 @@ def load(data: Path, dataset: Settings) -> Iterator[Shape]:
                 keypoints = {
                     str(point["semantic_id"]): point["xyz"] for point in entry["keypoints"]
                 }
-                shape = Shape(
+                shape = AnnotatedShape(
                     f"{synset}/{model}", category, "test", *labelled, keypoints, model=model
                 )
                 yield shape.framed(rotation).with_shapenet_mesh(data / dataset["meshes"], synset)

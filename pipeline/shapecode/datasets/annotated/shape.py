@@ -12,6 +12,7 @@ from shapecode.geometry.neighbours import chamfer_table
 from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.splatting import splat
 from shapecode.io.meshes import read_mesh
+from shapecode.shape import Shape
 from shapecode.support.types import Array
 
 POINTS = 2048
@@ -19,7 +20,7 @@ UNLABELLED = ""
 
 
 @dataclass(frozen=True)
-class Shape:
+class AnnotatedShape:
     id: str
     category: str
     split: str  # train or test; empty if the set has no split, and is cross-validated

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.datasets.annotated.shape import Shape, resampled
+from shapecode.datasets.annotated.shape import AnnotatedShape, resampled
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.clouds.rows import read_point_rows
 from shapecode.storage.records import read_json
@@ -15,7 +15,7 @@ from shapecode.support.types import Settings
 SPLITS = {"train": "train", "val": "train", "test": "test"}
 
 
-def load(data: Path, dataset: Settings) -> Iterator[Shape]:
+def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
     root, rotation = data / dataset["folder"], upright_rotation(dataset["up"], dataset["front"])
     words = (root / "synsetoffset2category.txt").read_text(encoding="utf-8-sig").lower().split()
     categories = dict(zip(words[1::2], words[::2], strict=True))
@@ -25,7 +25,7 @@ def load(data: Path, dataset: Settings) -> Iterator[Shape]:
             rows = read_point_rows(root / synset / f"{model}.txt")
             rows = rows[resampled(len(rows))]
             parts = np.char.mod("part %02d", rows[:, -1])
-            shape = Shape(
+            shape = AnnotatedShape(
                 f"{synset}/{model}", categories[synset], split, rows[:, :3], parts, model=model
             )
             yield shape.framed(rotation).with_shapenet_mesh(data / dataset["meshes"], synset)

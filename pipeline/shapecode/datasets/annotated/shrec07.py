@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.datasets.annotated.shape import Shape, sampled
+from shapecode.datasets.annotated.shape import AnnotatedShape, sampled
 from shapecode.datasets.annotated.uprighting import uprighted
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
@@ -14,7 +14,7 @@ from shapecode.support.types import Array, Settings
 CLASS_SIZE = 20
 
 
-def load(data: Path, dataset: Settings) -> Iterator[Shape]:
+def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
     root = data / dataset["folder"]
     for category, first in dataset["first_shapes"].items():
         shapes = []
@@ -23,7 +23,9 @@ def load(data: Path, dataset: Settings) -> Iterator[Shape]:
                 mesh, split = read_mesh(path), "train" if number % 2 else "test"
                 keypoints = dict(enumerate(mesh.vertices[landmark_vertices(root, number)]))
                 named = {str(key): point for key, point in keypoints.items()}
-                shapes.append(Shape(str(number), category, split, *sampled(mesh), named, mesh))
+                shapes.append(
+                    AnnotatedShape(str(number), category, split, *sampled(mesh), named, mesh)
+                )
         yield from uprighted(shapes, dataset["templates"].get(category)) if shapes else []
 
 

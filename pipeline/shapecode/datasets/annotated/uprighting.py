@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from shapecode.datasets.annotated.shape import Shape
+from shapecode.datasets.annotated.shape import AnnotatedShape
 from shapecode.datasets.generated import BUILDERS
 from shapecode.datasets.generated.creatures import SPECIES
 from shapecode.geometry.alignment import COMPARED_POINTS, align_category, most_typical
-from shapecode.geometry.primitives import Solid, join, lathe, rod
+from shapecode.geometry.primitives import Part, join, lathe, rod
 from shapecode.geometry.sampling import sample_surface
 
 TEMPLATES, CELL = 6, 0.05
 
 
-def uprighted(shapes: list[Shape], kind: str | None) -> list[Shape]:
+def uprighted(shapes: list[AnnotatedShape], kind: str | None) -> list[AnnotatedShape]:
     """With no `kind`, they are only turned alike."""
     rng, clouds = np.random.default_rng(0), np.stack([shape.points for shape in shapes])
     solids = [_template(kind, rng) for _ in range(TEMPLATES)] if kind else []
@@ -23,7 +23,7 @@ def uprighted(shapes: list[Shape], kind: str | None) -> list[Shape]:
     return [shape.framed(rotation) for shape, rotation in zip(shapes, rotations, strict=True)]
 
 
-def _template(kind: str, rng: np.random.Generator) -> Solid:
+def _template(kind: str, rng: np.random.Generator) -> Part:
     if kind in SPECIES:
         skeleton = SPECIES[kind](rng, CELL)
         vertices, faces, _ = skeleton.skin(CELL)

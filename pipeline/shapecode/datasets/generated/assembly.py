@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapecode.geometry.primitives import Solid, join
+from shapecode.geometry.primitives import Part, join
 from shapecode.io.writing import write_off
 
 MIRROR = np.array([-1, 1, 1])
@@ -16,15 +16,15 @@ class Assembly:
     """Y is up and the front faces +Z, so the shape's own left is +X."""
 
     def __init__(self) -> None:
-        self.solids: list[Solid] = []
+        self.solids: list[Part] = []
         self.face_parts: list[str] = []
         self.keypoints: dict[str, list[float]] = {}
 
-    def add(self, part: str, solid: Solid) -> None:
+    def add(self, part: str, solid: Part) -> None:
         self.solids.append(solid)
         self.face_parts += [part] * len(solid[1])
 
-    def add_pair(self, part: str, left: Solid) -> None:
+    def add_pair(self, part: str, left: Part) -> None:
         self.add(part, left)
         self.add(part, (left[0] * MIRROR, left[1][:, ::-1]))
 

@@ -14,7 +14,7 @@ MAX_LAYERS = 1.4  # a floor is one sheet, and a thin screen has a front and a ba
 WEIGHTS = np.random.default_rng(0).dirichlet(np.ones(3), LOOK)
 
 
-def mesh_object(whole: Mesh) -> Found:
+def mesh_object(whole: Mesh) -> Found[Mesh]:
     left_out: dict[str, int] = {}
     mesh, sample = _without_specks(whole, left_out)
     if may_have_floor(sample) and (floor := find_floor(_spread(mesh, LOOK))):

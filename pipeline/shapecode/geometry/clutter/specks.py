@@ -1,7 +1,8 @@
-"""Small pieces that lie far from all the rest."""
+"""Small pieces that lie far from all the rest, among boxes or in a voxel grid."""
 
 import numpy as np
 
+from shapecode.geometry.clutter import Found
 from shapecode.support.types import Array
 
 MAX_SHARE = 0.03  # on any one side; a larger piece belongs to the shape, wherever it lies
@@ -40,3 +41,21 @@ def in_body(lows: Array, highs: Array, core: Array) -> Array:
             )
             gap = max(gap, TOUCHING * (high - low).max())
     return reached
+
+
+def grid_object(grid: Array) -> Found[Array]:
+    counts = [grid.sum(axis=others).cumsum() for others in ((1, 2), (0, 2), (0, 1))]
+    box, core = (
+        np.transpose(
+            [one.searchsorted([share * one[-1] + 1e-9, (1 - share) * one[-1]]) for one in counts]
+        )
+        for share in (0, MAX_SHARE)
+    )
+    if not may_have_specks(box, core):
+        return Found(grid, None, {})
+    outer = grid.copy()
+    outer[tuple(map(slice, core[0], core[1] + 1))] = False
+    cells = np.argwhere(outer)
+    stray = cells[~in_body(cells - 1, cells + 1, core)]
+    (cleaned := grid.copy())[tuple(stray.T)] = False
+    return Found(cleaned, None, {"stray voxels": len(stray)} if len(stray) else {})

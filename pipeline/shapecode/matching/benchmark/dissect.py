@@ -17,7 +17,7 @@ from shapecode.matching.methods.drc import triplets
 from shapecode.matching.methods.drc.recognition import FoldedSvms
 from shapecode.matching.methods.ravac import voting
 from shapecode.matching.pair import Side
-from shapecode.matching.shape import Shape
+from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
@@ -61,10 +61,10 @@ class _Mesh:
             raise ValueError(f"{name} has no landmarks")
         self.landmarks, self.parts = specimen.landmarks, specimen.parts(mesh)[self.original]
 
-    def shape(self, rule: str) -> tuple[Shape, Analysis]:
+    def shape(self, rule: str) -> tuple[AnalysedShape, Analysis]:
         mesh, analysis = load_analysis(self.path)
         analysis = with_papers_features(analysis) if rule == PAPERS else analysis
-        return Shape(mesh, analysis), analysis
+        return AnalysedShape(mesh, analysis), analysis
 
     def examples(self, rule: str) -> pd.DataFrame:
         analysis = self.shape(rule)[1]

@@ -10,7 +10,7 @@ import numpy as np
 
 from shapecode.matching.benchmark.analyses import load_analysis
 from shapecode.matching.running import run_matcher
-from shapecode.matching.shape import Shape, which_is_part
+from shapecode.matching.shape import AnalysedShape, which_is_part
 from shapecode.storage.records import read_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
@@ -24,9 +24,11 @@ def run(folder: Path, pairs: Path, name: str, method: str, maps: Path, settings:
     listed = read_rows(pairs).query("set == @name").to_dict("records")
     progress = Progress(f"match {name} by {method}", len(listed), "pairs")
     arrays: dict[str, Any] = {"method": method}
-    opened = lru_cache(KEPT_SHAPES)(lambda mesh: Shape(*load_analysis(folder / f"{mesh}.npz")))
+    opened = lru_cache(KEPT_SHAPES)(
+        lambda mesh: AnalysedShape(*load_analysis(folder / f"{mesh}.npz"))
+    )
 
-    def side(pair: Settings, end: str) -> Shape:
+    def side(pair: Settings, end: str) -> AnalysedShape:
         words = pair.get(f"{end}_labels")
         return replace(opened(pair[end]), labels=words and np.array(words.split()))
 

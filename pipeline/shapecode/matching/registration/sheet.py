@@ -7,7 +7,7 @@ import numpy as np
 
 from shapecode.geometry.frame import framed, upright_rotation
 from shapecode.geometry.mesh import Mesh
-from shapecode.matching.registration.registering import Registration
+from shapecode.matching.registration.pair import Registration
 from shapecode.report.figures import new_figure
 from shapecode.report.meshes import faded, position_colours, show_meshes
 from shapecode.storage.atomic import replacing

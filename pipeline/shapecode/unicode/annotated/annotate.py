@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 
 from shapecode.datasets.annotated import load_shapes
-from shapecode.datasets.annotated.shape import Shape
+from shapecode.datasets.annotated.shape import AnnotatedShape
+from shapecode.embedders.backend import Backend
+from shapecode.embedders.lifting import lift_image_features
 from shapecode.representations import rasterise_mesh
 from shapecode.storage.rasters import RasterStore, write_store
 from shapecode.storage.records import read_rows, write_json, write_rows
@@ -36,17 +37,20 @@ def run(
     reused = dataset.get("from_classes", False)  # these are shapes of the set of classes
     if reused:
         dataset = dataset | {"entries": entries.assign(content=used.content)}
-    shapes: list[Shape] = []
+    shapes: list[AnnotatedShape] = []
     splatted, looks = 0, []
-    # The image model belongs to another part of the product, so the rule names it.
-    look = resolve_name(settings["looks"])(**settings["looking"]) if settings["looks"] else None
+    backend = Backend(device="cpu", cache=Path(settings["cache"])).with_weights(settings["weights"])
 
     def rasterised() -> Iterator[tuple[str, dict[str, Array]]]:
         nonlocal splatted
         for shape in load_shapes(dataset):
             splatted += shape.mesh is None
             shapes.append(replace(shape, mesh=None))
-            looks.append(look(shape.surface, shape.points) if look else np.empty((1, 0)))
+            looks.append(
+                lift_image_features(shape.surface, shape.points, backend)
+                if settings["image_features"]
+                else np.empty((1, 0))
+            )
             yield shape.id, rasterise_mesh(shape.surface, known.rasters)
 
     write_store(rasters, rasterised(), known.rasters)
@@ -74,7 +78,7 @@ def run(
     write_json(about, named | counts | facts)
 
 
-def _gathered(shapes: list[Shape], seen: Array, looks: Array) -> Annotations:
+def _gathered(shapes: list[AnnotatedShape], seen: Array, looks: Array) -> Annotations:
     given = np.unique(np.concatenate([np.unique(shape.parts) for shape in shapes]))
     spelt = spellings(given.tolist())
     part_names, part_of = np.unique([spelt[name] for name in given], return_inverse=True)

@@ -11,8 +11,8 @@ from shapecode.storage.codes import Codes, read_codes
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Array, Settings
+from shapecode.training.classifier import SHARED, Classifier, save_classifiers
 from shapecode.training.devices import tune_process
-from shapecode.unicode.classification.classifier import SHARED, Classifier, save_classifiers
 from shapecode.unicode.classification.fitting import class_names, fit_classifier, prediction_rows
 from shapecode.unicode.classification.ridge import fit_ridge
 

@@ -10,8 +10,8 @@ from shapecode.storage.codes import read_codes
 from shapecode.storage.records import write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
+from shapecode.training.classifier import load_classifiers
 from shapecode.training.devices import tune_process
-from shapecode.unicode.classification.classifier import load_classifiers
 from shapecode.unicode.classification.fitting import fit_classifier, fusion_weights, prediction_rows
 
 

@@ -13,9 +13,8 @@ from torch.nn.functional import cross_entropy
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Settings
-from shapecode.training.adam import Adam
+from shapecode.training.classifier import Classifier
 from shapecode.training.runtime import MovingAverage, generator
-from shapecode.unicode.classification.classifier import Classifier
 
 MIN_EPOCH_STEPS = 20  # or a tiny data set would leave the classifier untrained
 
@@ -36,7 +35,7 @@ def fit_classifier(codes: Codes, names: list[str], settings: Settings, seed: int
     live.scale.copy_(inputs.var(dim=0).mean().sqrt().clamp_min(1e-12))
     average = deepcopy(live)
     following = MovingAverage(average, live, settings["averaging"])
-    optimiser = Adam(live)
+    optimiser = torch.optim.Adam(live.parameters(), settings["learning_rate"], fused=True)
     counts = labels.bincount().float()
     class_weights = 1 / counts if settings["balanced"] else torch.ones_like(counts)
     # The encoders fit their training shapes almost perfectly. Without noise, nothing would tell the
@@ -49,8 +48,9 @@ def fit_classifier(codes: Codes, names: list[str], settings: Settings, seed: int
         order = torch.multinomial(class_weights[labels], draws, True, generator=rng)
         for rows in order.split(settings["batch_size"]):
             noise = torch.randn(len(rows), inputs.shape[1], generator=rng)
-            surprise = cross_entropy(live(inputs[rows] + blur * noise), labels[rows])
-            optimiser.step(surprise, settings["learning_rate"])
+            optimiser.zero_grad()
+            cross_entropy(live(inputs[rows] + blur * noise), labels[rows]).backward()
+            optimiser.step()
             following.update(step)
             step += 1
         with torch.no_grad():

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from shapecode.support.types import Array
-from shapecode.unicode.classification.classifier import Classifier
+from shapecode.training.classifier import Classifier
 
 RIDGE, TEMPERATURE = 0.1, 0.1
 

@@ -9,18 +9,18 @@ import pandas as pd
 import torch
 
 from shapecode.datasets.folds import FOLD
-from shapecode.models.files import write_weights
 from shapecode.storage.atomic import replacing
 from shapecode.storage.codes import Codes, read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows, write_json, write_rows
+from shapecode.storage.versions import MODEL_FORMAT
+from shapecode.storage.weights import write_weights
 from shapecode.support.command import run_as_command
 from shapecode.support.digest import value_digest
 from shapecode.support.types import Settings
 from shapecode.training.devices import pick_runtime
 from shapecode.training.fitting import build_trainer, finished_model
 from shapecode.training.key import training_digest
-from shapecode.training.model_file import UNICODE
 from shapecode.training.runtime import Runtime
 from shapecode.training.shapes import Shapes
 
@@ -98,7 +98,10 @@ def _train(
     trainer = build_trainer(recipe, train, validation, runtime)
     record = trainer.fit(folder / "state.pt", f"train {recipe['variant']}")
     write_weights(
-        folder / "model.safetensors", UNICODE, finished_model(trainer).state_dict(), recipe
+        folder / "model.safetensors",
+        MODEL_FORMAT,
+        finished_model(trainer).cpu().state_dict(),
+        recipe,
     )
     write_rows(folder / "history.csv", record.history, ["epoch", "kind", "term", "value"])
     outcome = {

@@ -1,29 +1,27 @@
 """Rasterise one shard of the catalogue, but for the files that the last store already holds."""
 
-import hashlib
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
-from shapecode.geometry.frame import ANY, upright_rotation
-from shapecode.io.meshes import files_of
+from shapecode.datasets.catalogue import load_entry
 from shapecode.representations import file_modules, path_of
-from shapecode.representations.reading import rasterise_file
-from shapecode.storage.rasters import RasterStore, Shape, write_store
+from shapecode.representations.shapes import Rasters, formats_of, rasterise_shape
+from shapecode.shape.pose import PoseFinder, stated_pose
+from shapecode.shape.tasks import Job
+from shapecode.storage.rasters import RasterRow, RasterStore, write_store
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.code_digest import code_digest
 from shapecode.support.command import run_as_command
 from shapecode.support.digest import value_digest
 from shapecode.support.errors import NO_MEMORY, BadFileError
 from shapecode.support.memory import keep_freed_memory
+from shapecode.support.notes import tell_left_out
 from shapecode.support.progress import Progress
-from shapecode.support.types import Settings
+from shapecode.support.types import Array, Settings
 from shapecode.unicode.data.earlier_rasters import EarlierRasters
-
-MAX_HASHED_BYTES = 2**30
 
 
 def run(
@@ -40,20 +38,20 @@ def run(
     entries, rasters = read_rows(catalogue), settings["rasters"]
     entries = entries[shard * len(entries) // shards : (shard + 1) * len(entries) // shards]
     rasterisers = (f"{path_of(name, 'raster')}:rasterise" for name in rasters)
-    code = code_digest("shapecode.representations.reading", *rasterisers, *file_modules(rasters))
-    recipe, keep_clutter = value_digest([settings, code]), settings["keep_clutter"]
+    code = code_digest(f"{__spec__.name}:rasterise_entry", *rasterisers, *file_modules(rasters))
+    recipe = value_digest([settings, code])
     known, rows = EarlierRasters(*earlier), []
     progress = Progress(f"rasterise shard {shard + 1} of {shards}", len(entries), "shapes")
 
-    def shapes() -> Iterator[Shape]:
+    def shapes() -> Iterator[RasterRow]:
         for entry in entries.itertuples():
-            key, cause = _key(Path(entry.path), f"{recipe} {entry.up} {entry.front}"), ""
+            how = recipe, entry.up, entry.front, entry.clutter
+            key, cause = (Job((entry.path,), how).content() or b"").hex(), ""
             try:
-                rotation = None if entry.up == ANY else upright_rotation(entry.up, entry.front)
+                pose = stated_pose(entry.up, entry.front)
                 yield (
                     entry.id,
-                    known.get(key)
-                    or rasterise_file(Path(entry.path), rotation, rasters, keep_clutter),
+                    known.get(key) or rasterise_entry(entry.path, entry.clutter, pose, rasters),
                 )
             except BadFileError as error:
                 cause = error.cause
@@ -69,14 +67,13 @@ def run(
     write_rows(outcomes, table.assign(content=[contents.get(name, "") for name in table.id]))
 
 
-def _key(path: Path, recipe: str) -> str:
-    """Names what a file's rasters depend on, or is empty if they cannot be reused."""
-    with suppress(OSError):
-        files = files_of(path)
-        if all(file.is_file() and file.stat().st_size < MAX_HASHED_BYTES for file in files):
-            digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
-            return hashlib.sha256(f"{recipe} {path.suffix.lower()} {digests}".encode()).hexdigest()
-    return ""
+def rasterise_entry(
+    path: str, clutter: str, pose: PoseFinder, rasters: Rasters
+) -> dict[str, Array]:
+    """A row of the catalogue in each of `rasters`. Says on stderr what was left out."""
+    shape = load_entry(path, clutter, formats_of(rasters))
+    tell_left_out(shape.path, shape.left_out)
+    return rasterise_shape(shape, pose.poses(shape)[0].rotation, rasters)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Decide which shapes train, validate and test, or stop if too many files were bad."""
 
+import re
 from pathlib import Path
 
 from shapecode.datasets.folds import with_folds
@@ -14,7 +15,14 @@ from shapecode.support.types import Settings
 MAX_LISTED = 20
 
 
-def run(catalogue: Path, rasters: Path, rejected: Path, split: Path, settings: Settings) -> None:
+def run(
+    catalogue: Path,
+    rasters: Path,
+    rejected: Path,
+    copies: list[Path],
+    split: Path,
+    settings: Settings,
+) -> None:
     entries, bad = read_rows(catalogue).set_index("id"), read_rows(rejected)
     if len(bad) / len(entries) > settings["max_bad_share"]:
         listed = [f"{entries.path[row.id]}: {row.cause}" for row in bad[:MAX_LISTED].itertuples()]
@@ -28,7 +36,13 @@ def run(catalogue: Path, rasters: Path, rejected: Path, split: Path, settings: S
     # Twins are named by the raster that changes least when a shape is saved in another way.
     sampled, judges = having("SAMPLED", store.rasters), having("are_twins", store.rasters)
     names = sorted(store.rasters, key=lambda name: (name in sampled, name not in judges))
-    shapes = shapes.assign(content=twin_groups([store.contents([name]) for name in names]))
+    keys = [store.contents([name]) for name in names]
+    for path in copies:  # only a user's shapes have this file
+        group = dict(read_rows(path)[["id", "group"]].to_numpy())
+        # A scan and the model that it is named after should not be tested on each other.
+        stems = [re.sub(r"(\.(points|voxels|parts))?\.[^./]*$", "", name) for name in store.ids]
+        keys += [[group.get(name, name) for name in store.ids], list(shapes.split + "/" + stems)]
+    shapes = shapes.assign(content=twin_groups(keys))
     labels, folded = shapes.label, settings["folded"]
     # With few labels the encoders train without them, so the splits need not spare any class.
     shapes = shapes.assign(label="") if folded else shapes

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from shapecode.representations.reading import rasterise_file
-from shapecode.storage.rasters import Shape, write_store
+from shapecode.datasets.catalogue import load_entry
+from shapecode.representations.shapes import formats_of, rasterise_shape
+from shapecode.storage.rasters import RasterRow, write_store
 from shapecode.storage.records import read_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
@@ -24,16 +25,13 @@ def run(catalogue: Path, split: Path, turned: Path, settings: Settings) -> None:
         read_rows(split).query("split == 'train'").id,
     )
     chosen = rng.permutation(ids.to_numpy(str))[: ceil(settings["share"] * len(ids))]
-    paths = read_rows(catalogue).set_index("id").path[chosen]
-    progress = Progress("rasterise turned copies", len(paths), "shapes")
+    entries, rasters = read_rows(catalogue).set_index("id").loc[chosen], settings["rasters"]
+    progress = Progress("rasterise turned copies", len(entries), "shapes")
 
-    def shapes() -> Iterator[Shape]:
-        for name, path in paths.items():
-            rotation = Rotation.random(rng=rng).as_matrix()
-            yield (
-                name,
-                rasterise_file(Path(path), rotation, settings["rasters"], settings["keep_clutter"]),
-            )
+    def shapes() -> Iterator[RasterRow]:
+        for entry in entries.itertuples():
+            shape = load_entry(entry.path, entry.clutter, formats_of(rasters))
+            yield entry.Index, rasterise_shape(shape, Rotation.random(rng=rng).as_matrix(), rasters)
             progress.advance()
 
     write_store(turned, shapes(), settings["rasters"])

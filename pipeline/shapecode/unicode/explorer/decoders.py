@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shapecode.models.unicode import ShapeUnicode
 from shapecode.representations import drawing
 from shapecode.representations.grid_code import SIDE, AxialBlock, CodeToCells, PointFlow
 from shapecode.representations.layers import Blend, Subdivide
 from shapecode.support.types import Settings
+from shapecode.training.model import ShapeUnicode
 from shapecode.unicode.explorer.packing import packed, quantised
 from shapecode.unicode.translation.blending import PULL, cloud_name
 

@@ -16,8 +16,7 @@ from shapecode.support.command import run_as_command
 from shapecode.support.types import Array, Settings
 from shapecode.training.devices import pick_runtime
 from shapecode.training.heads import fit_head
-from shapecode.unicode.orientation.orienter import SIDE, Orienter, save_orienter, turned_cells
-from shapecode.unicode.orientation.pose_grids import coarse_grids
+from shapecode.training.orienter import SIDE, Orienter, coarse_grids, save_orienter, turned_cells
 
 MAX_SHAPES, MAX_VALIDATED = 20_000, 500
 STEPS_PER_SHAPE = 10  # caps the steps, so that a tiny set is quick

@@ -22,7 +22,7 @@ from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Array, Settings
-from shapecode.unicode.classification.classifier import SHARED, Classifier, load_classifiers
+from shapecode.training.classifier import SHARED, Classifier, load_classifiers
 
 
 def run(

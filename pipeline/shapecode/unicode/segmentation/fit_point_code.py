@@ -10,8 +10,8 @@ from shapecode.geometry.local_features import FEATURES, LocalFeatures
 from shapecode.storage.codes import Codes
 from shapecode.support.types import Array, Settings
 from shapecode.training.heads import fit_head
+from shapecode.training.point_code import PointCode
 from shapecode.unicode.annotated.annotations import Annotations
-from shapecode.unicode.segmentation.point_code import PointCode
 
 POINTS_PER_SHAPE = 96  # drawn afresh at each step
 LABEL_SMOOTHING = 0.05

@@ -9,9 +9,9 @@ from shapecode.storage.codes import read_codes
 from shapecode.support.command import run_as_command
 from shapecode.support.types import Settings
 from shapecode.training.devices import tune_process
+from shapecode.training.point_code import Category, save_categories
 from shapecode.unicode.annotated.annotations import Annotations
 from shapecode.unicode.segmentation.fit_point_code import fit_category
-from shapecode.unicode.segmentation.point_code import Category, save_categories
 
 
 def run(annotations: Path, codes: Path, parts: Path, settings: Settings) -> None:

@@ -5,11 +5,11 @@ into pieces. A point decoder must put its points somewhere, though. So the line'
 a cloud and encoded again, and its cells move towards that code, which is a real shape's.
 """
 
-from shapecode.models.unicode import ShapeUnicode
 from shapecode.representations.grid_code import CELLS, local_channels
 from shapecode.representations.points.grid import Encoder
 from shapecode.support.types import Array
 from shapecode.training.frozen import FrozenModel
+from shapecode.training.model import ShapeUnicode
 
 PULL = 0.5  # at the middle, falling to 0 at the ends; more makes blends swell
 

@@ -8,15 +8,15 @@ import numpy as np
 from shapecode.matching.methods.drape.method import drape
 from shapecode.matching.methods.drape.proxy import Proxy
 from shapecode.matching.result import Match
-from shapecode.matching.shape import Shape, part_of
+from shapecode.matching.shape import AnalysedShape, part_of
 from shapecode.support.types import Settings
 
 
-def match(source: Shape, target: Shape, settings: Settings) -> Match:
+def match(source: AnalysedShape, target: AnalysedShape, settings: Settings) -> Match:
     landmarks = np.c_[source.landmarks, target.landmarks]
     ours, theirs = source.once(proxy_of), target.once(proxy_of)
     return drape(ours, theirs, settings, part_of(source, target), landmarks, target.vertices)
 
 
-def proxy_of(shape: Shape) -> Proxy:
+def proxy_of(shape: AnalysedShape) -> Proxy:
     return Proxy.of(shape.outline)

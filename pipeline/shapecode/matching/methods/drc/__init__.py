@@ -3,9 +3,9 @@
 from shapecode.matching.anchored import match_by_anchors
 from shapecode.matching.methods.drc.triplets import find_anchors
 from shapecode.matching.result import Match
-from shapecode.matching.shape import Shape
+from shapecode.matching.shape import AnalysedShape
 from shapecode.support.types import Settings
 
 
-def match(source: Shape, target: Shape, settings: Settings) -> Match:
+def match(source: AnalysedShape, target: AnalysedShape, settings: Settings) -> Match:
     return match_by_anchors(find_anchors, source, target, settings)

@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.svm import SVC
 
 from shapecode.matching.analysis import SIGNATURE_COLUMNS, with_heat
-from shapecode.matching.shape import Shape
+from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import read_json
 from shapecode.support.types import Array
 
@@ -33,7 +33,7 @@ def shipped_svm() -> SVC:
     return SVC(kernel="rbf", **taught["svm"]).fit(np.loadtxt(signatures), parts)
 
 
-def shipped_labels(shape: Shape) -> Array:
+def shipped_labels(shape: AnalysedShape) -> Array:
     return shipped_svm().predict(with_heat(shape.outline).signatures)
 
 

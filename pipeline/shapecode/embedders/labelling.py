@@ -1,0 +1,143 @@
+"""Labels from a few labelled shapes, by kernel ridge regression on their codes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from shapecode.embedders.untrained import BENT_APART, Gallery
+from shapecode.metrics.softmax import softmax
+from shapecode.support.types import Array
+
+SHARPNESS, RIDGE, TEMPERATURE = 1.5, 0.1, 0.07
+BENDING_WEIGHT = 0.5
+MOST_EXAMPLES = 4000
+# A shape is familiar if it scores this share of what examples do when left out, and the floor.
+FAMILIAR_SHARE, FAMILIAR_FLOOR = 0.35, 0.08
+SAME_CODE = 0.05
+BLOCK = 2000
+
+
+class Predictions(NamedTuple):
+    probabilities: Array  # (N, classes)
+    in_distribution: Array  # (N,): below ½ for a shape that is like none of the classes
+    is_example: Array  # (N,): whether it is an example, or a copy of one
+
+    def at(self, rows: Array) -> "Predictions":
+        return Predictions(*(field[rows] for field in self))
+
+    @property
+    def confidences(self) -> Array:
+        return np.minimum(self.probabilities.max(axis=1), self.in_distribution)
+
+    def labels(self, classes: list[str], guess: bool) -> list[str]:
+        best = zip(self.probabilities.argmax(axis=1), self.in_distribution, strict=True)
+        return [
+            classes[at] if guess or in_distribution >= 0.5 else "" for at, in_distribution in best
+        ]
+
+
+class KernelRidge:
+    def __init__(self, records: Array, labels: list[str] | Array, pseudo_labels: int = 0) -> None:
+        """The last `pseudo_labels` labels are the code's own, so they bind no shape."""
+        names, self.kinds = np.unique(labels, return_inverse=True)
+        self.classes: list[str] = names.tolist()
+        self.every = Gallery(records[: len(records) - pseudo_labels])
+        used = sample_evenly(self.kinds, MOST_EXAMPLES)
+        self.used, truth = Gallery(records[used]), np.eye(len(names))[self.kinds[used]]
+        inverse = np.linalg.inv(self._kernel(self.used) + RIDGE * np.eye(len(used)))
+        self.weights = inverse @ truth
+        left_out = ((truth - self.weights / inverse.diagonal()[:, None]) * truth).sum(axis=1)
+        has_peer = truth @ truth.sum(axis=0) > 1
+        # With few examples, those that happen to be copies must not raise the bar for all.
+        usual = min(np.median(left_out[has_peer]), 0.8) if has_peer.any() else 0
+        self.bar = max(FAMILIAR_SHARE * usual, FAMILIAR_FLOOR)
+
+    def scores(self, records: Array) -> Array:
+        """(N, classes): about 1 for a shape like a class's examples, and 0 for one unlike them."""
+        blocks = np.array_split(records, len(records) // BLOCK + 1)
+        return np.concatenate([self._scores(Gallery(block)) for block in blocks])
+
+    def in_distribution(self, scores: Array) -> Array:
+        """s⁶ / (s⁶ + bar⁶), which is ½ at the bar."""
+        return 1 - 1 / (1 + (scores.clip(0) / self.bar) ** 6)
+
+    def predict(self, records: Array) -> Predictions:
+        scores = self.scores(records)
+        best = scores.max(axis=1)  # exactly 1 only where `_scores` has found a copy
+        return Predictions(softmax(scores / TEMPERATURE), self.in_distribution(best), best == 1)
+
+    def _scores(self, queries: Gallery) -> Array:
+        scores, distances = self._kernel(queries) @ self.weights, self.every.distances(queries)
+        same = distances.min(axis=1) < SAME_CODE  # an example, or its copy, keeps its label
+        scores[same] = np.eye(len(self.classes))[self.kinds[distances.argmin(axis=1)[same]]]
+        return scores
+
+    def _kernel(self, queries: Gallery) -> Array:
+        """(exp(g cos) − 1) / (exp(g) − 1), and a Gaussian in the gap between two spectra."""
+        lengths = np.sqrt(np.outer(queries.squares, self.used.squares))
+        cosines = queries.codes @ self.used.codes.T / lengths
+        kernel = np.expm1(SHARPNESS * cosines) / np.expm1(SHARPNESS)
+        bent = np.exp(-((self.used.spectral_gaps(queries) / BENT_APART) ** 2))
+        kernel[np.ix_(queries.bending, self.used.bending)] += BENDING_WEIGHT * bent
+        return kernel
+
+
+def sample_evenly(kinds: Array, most: int) -> Array:
+    """At most `most` rows, in order, taken from each class in turn."""
+    order, turns = np.random.default_rng(0).permutation(len(kinds)), np.empty(len(kinds))
+    for kind in np.unique(kinds):
+        members = order[kinds[order] == kind]
+        turns[members] = np.arange(len(members))
+    return np.sort(np.argsort(turns, kind="stable")[:most])
+
+
+class Labeller(NamedTuple):
+    """Whatever gives records a class: examples, the names of classes, or a trained model."""
+
+    classes: list[str]
+    predict: Callable[[Array], Predictions]
+    gallery: Array | None = None  # the records that stand for the classes, if any do
+
+
+ROUNDS, SURE = 5, 0.8
+MOST_CANDIDATES = 1000
+
+
+@dataclass(frozen=True)
+class SupportSet:
+    """Labelled records (N,), with more for free: unlabelled ones whose class is in no doubt."""
+
+    records: Array
+    labels: Array
+    pseudo_labels: int = 0  # how many of the last labels are the code's own
+
+    @cached_property
+    def given(self) -> KernelRidge:
+        count = len(self.labels) - self.pseudo_labels
+        return KernelRidge(self.records[:count], self.labels[:count])
+
+    @cached_property
+    def _every(self) -> KernelRidge:
+        return KernelRidge(self.records, self.labels, self.pseudo_labels)
+
+    def predict(self, records: Array) -> Predictions:
+        """Pseudo-labels help to choose the class, but cannot make a stranger seem in distribution."""
+        predictions = self.given.predict(records)
+        if not self.pseudo_labels:
+            return predictions
+        return predictions._replace(probabilities=self._every.predict(records).probabilities)
+
+    def with_pseudo_labels(self, unlabelled: Array) -> "SupportSet":
+        """Each round at most doubles the examples, and takes from each class in turn."""
+        unlabelled, grown = unlabelled[:: len(unlabelled) // MOST_CANDIDATES + 1], self
+        for _ in range(ROUNDS if len(unlabelled) else 0):
+            predictions = grown.predict(unlabelled)
+            sure = np.flatnonzero((predictions.confidences > SURE) & ~predictions.is_example)
+            labels = np.array(self.given.classes)[predictions.probabilities.argmax(axis=1)]
+            sure = sure[sample_evenly(labels[sure], len(grown.labels))]
+            records = np.concatenate([self.records, unlabelled[sure]])
+            grown = SupportSet(records, np.concatenate([self.labels, labels[sure]]), len(sure))
+        return grown

@@ -1,1 +1,0 @@
-"""One offline page for a collection."""

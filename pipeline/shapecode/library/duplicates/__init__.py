@@ -1,1 +1,0 @@
-"""The same shape in another format, unit, pose or tessellation."""
