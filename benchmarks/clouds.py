@@ -23,7 +23,7 @@ from shapecode.support.hardware import cpu_name
 POINTS, ROUNDS = 10_000_000, 3
 # Each reader's import, and how it gets float64 points (N, 3) from `path`.
 READERS = {
-    "ours": ("from shapecode.io.shapes import read_shape", "read_shape(path).rows"),
+    "ours": ("from shapecode.io.shapes import parse_shape", "parse_shape(path).rows"),
     "Open3D": ("import open3d", "np.asarray(open3d.io.read_point_cloud(str(path)).points)"),
     "pandas": ("import pandas", "pandas.read_csv(path, sep=' ', header=None).to_numpy()"),
     "laspy": ("import laspy", "laspy.read(path).xyz"),

@@ -18,15 +18,17 @@ from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 from vtkmodules.vtkIOGeometry import vtkSTLReader, vtkSTLWriter
 
 from shapecode.api import Library
-from shapecode.collection.rows import nearest, nearest_others
+from shapecode.collection.rows import Rows, nearest, nearest_others
 from shapecode.datasets import Entry, list_shapes
-from shapecode.embedders.untrained import GEOMETRIC, GEOMETRY_SIZE
+from shapecode.embedders.labelling import KernelRidge
+from shapecode.embedders.untrained import GEOMETRY_SIZE, UNTRAINED, Geometric
 from shapecode.geometry.frame import AXIS_ROTATIONS
 from shapecode.geometry.sampling import surface_points
 from shapecode.io.meshes import read_mesh
-from shapecode.matching.benchmark.examples import Examples
 from shapecode.metrics.tiers import nearest_and_first_tier
 from shapecode.representations import representation
+from shapecode.representations.shapes import rasterise_shape
+from shapecode.shape.loading import load
 from shapecode.support.bundle import bundled_yaml, default_rasters
 from shapecode.support.types import Array
 
@@ -49,23 +51,25 @@ def entries(data: Path, name: str, split: str) -> list[Entry]:
 def geometric_part(records: Array) -> Array:
     """A ready code ends with the geometric one."""
     part, codes = (
-        np.zeros(len(records), record_type(GEOMETRIC)),
+        np.zeros(len(records), Geometric().record_type),
         records["code"][:, -GEOMETRY_SIZE:],
     )
-    part["code"], part[SPECTRUM] = (
+    part["code"], part["spectrum"] = (
         codes / np.linalg.norm(codes, axis=1, keepdims=True),
-        records[SPECTRUM],
+        records["spectrum"],
     )
     return part
 
 
 def both_codes(paths: list[Path]) -> dict[str, Array]:
     ready = Library().encode([turned(path) for path in paths]).records
-    return dict(zip(CODES, (ready, geometric_part(ready)), strict=True))
+    return dict(zip(UNTRAINED, (ready, geometric_part(ready)), strict=True))
 
 
 def retrieval(records: Array, labels: Array) -> str:
-    scores = nearest_and_first_tier(nearest_others(records, len(records))[0], labels)
+    scores = nearest_and_first_tier(
+        nearest_others(Geometric(), Rows.of(records), len(records))[0], labels
+    )
     return "nearest neighbour {:.1%}, first tier {:.1%}".format(*scores)
 
 
@@ -79,15 +83,15 @@ def examples(data: Path, split: str, most: int | None) -> None:
             given = rng.permuted(np.arange(400).reshape(20, 20), axis=1)[rng.permutation(20), :3]
             rest = np.setdiff1d(np.arange(400), given)
             model, half = (
-                Examples(records[rows], labels[rows])
+                KernelRidge(records[rows], labels[rows])
                 for rows in (given.ravel(), given[:10].ravel())
             )
-            verdicts, known = model.judge(records[rest]), np.isin(labels[rest], half.classes)
+            predictions, known = model.predict(records[rest]), np.isin(labels[rest], half.classes)
             right = [
-                np.mean(labels[rest] == verdicts.labels(model.classes, guess))
+                np.mean(labels[rest] == predictions.labels(model.classes, guess))
                 for guess in (True, False)
             ]
-            doubts = half.judge(records[rest])
+            doubts = half.predict(records[rest])
             empty = np.array(doubts.labels(half.classes, False)) == ""
             results.append([*right, roc_auc_score(known, doubts.confidences), empty[~known].mean()])
         line = "right {:.1%} with guesses, {:.1%} without; AUROC {:.3f}; strangers empty {:.0%};"
@@ -134,15 +138,15 @@ def clouds(data: Path, split: str, most: int | None) -> None:
     raster = {"voxels": default_rasters()["voxels"]}
 
     def is_twin(*pair: Path) -> bool:
-        grids = [rasterise_file(one, np.eye(3), raster)["voxels"][None] for one in pair]
+        grids = [rasterise_shape(load(one), np.eye(3), raster)["voxels"][None] for one in pair]
         return bool(representation("voxels").are_twins(*grids)[0])
 
     gallery, asked = (
         Library(keep_clutter=True).encode(paths).records,
         Library().encode(sampled).records,
     )
-    for code, part in zip(CODES, (np.asarray, geometric_part), strict=True):
-        firsts = nearest(part(asked), part(gallery), 1)[0][:, 0]
+    for code, part in zip(UNTRAINED, (np.asarray, geometric_part), strict=True):
+        firsts = nearest(Geometric(), Rows.of(part(asked)), Rows.of(part(gallery)), 1)[0][:, 0]
         twins = [row == at or is_twin(paths[row], paths[at]) for at, row in enumerate(firsts)]
         own = np.mean(firsts == np.arange(len(firsts)))
         print(f"{code}: its own {own:.1%}, or a twin {np.mean(twins):.1%}")

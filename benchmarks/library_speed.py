@@ -11,19 +11,25 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
 
+from shapecode.collection.rows import Rows, nearest_others
 from shapecode.datasets import list_shapes
-from shapecode.embedders.features import features_of
+from shapecode.embedders.backend import Backend
+from shapecode.embedders.features import code_of, embed_pictures, features_of
+from shapecode.embedders.normalised import normalise
+from shapecode.embedders.rendering import render_all_round
 from shapecode.embedders.transformers import dino
-from shapecode.embedders.untrained import READY
+from shapecode.embedders.untrained import Pretrained
 from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.shape.loading import load
 from shapecode.shape.tasks import SETTLED_SECONDS, Job
+from shapecode.storage.cache import DATABASE
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Array
-from shapecode.support.wiring import code
 
 
 def encode(data: Path, most: int | None) -> None:
@@ -32,7 +38,7 @@ def encode(data: Path, most: int | None) -> None:
     from transformers import AutoModel
 
     torch.set_num_threads(1)
-    peer, options = AutoModel.from_pretrained(dino.WEIGHTS.repository), Options(device="cpu")
+    peer, backend = AutoModel.from_pretrained(dino.WEIGHTS.repository), Backend(device="cpu")
     mean, deviation = (torch.tensor(one)[:, None, None] for one in (dino.MEAN, dino.DEVIATION))
     shapes = list_shapes(data, bundled_yaml("config/datasets.yaml")["psb_retrieval"])
     shapes = [one for one in shapes if one.split == "test"]
@@ -40,14 +46,14 @@ def encode(data: Path, most: int | None) -> None:
     order = np.random.default_rng(0).permutation(classes).tolist()
     shapes = sorted(shapes, key=lambda one: order.index(one.label))[: most or 200]
     seconds, codes = np.zeros(3), []
-    features_of(from_path(shapes[0].path, {}), options)
+    features_of(load(shapes[0].path), backend)
     for shape in shapes:
         started = time.process_time()
-        ours = features_of(given := from_path(shape.path, {}), options)
+        ours = features_of(given := load(shape.path), backend)
         seconds[0] += time.process_time() - started
-        pictures = np.stack(all_round(Solid.of(given), dino.SIDE))
+        pictures = np.stack(render_all_round(normalise(given), dino.SIDE))
         started = time.process_time()
-        seen(list(pictures), options)
+        embed_pictures(list(pictures), backend)
         seconds[2] += time.process_time() - started
         started = time.process_time()
         with torch.inference_mode():
@@ -56,16 +62,18 @@ def encode(data: Path, most: int | None) -> None:
             ).last_hidden_state
         seconds[1] += time.process_time() - started
         theirs = ours._replace(appearance=_pooled(tokens.numpy()[:, 1:], pictures))
-        codes.append([code.code_of(ours), code.code_of(theirs)])
+        codes.append([code_of(ours), code_of(theirs)])
     labels, table = (
         np.array([one.label for one in shapes]),
-        np.zeros(len(shapes), records.record_type(READY)),
+        np.zeros(len(shapes), Pretrained().record_type),
     )
-    table[records.SPECTRUM] = np.nan
+    table["spectrum"] = np.nan
     for name, cost, table["code"] in zip(
         ("ours", "peer"), seconds[:2], np.swapaxes(codes, 0, 1), strict=True
     ):
-        scores = nearest_and_first_tier(records.nearest_others(table, len(table))[0], labels)
+        scores = nearest_and_first_tier(
+            nearest_others(Pretrained(), Rows.of(table), len(table))[0], labels
+        )
         print(f"{name}: {cost / len(shapes):.3f} s a shape;", "{:.1%}, {:.1%}".format(*scores))
     whole, _, model = seconds / seconds[1]
     print(f"of the peer's time, a shape takes {whole:.2f}, and the model alone {model:.2f}")
@@ -103,16 +111,17 @@ def _fill(folder: Path, count: int) -> None:
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(path.name)
-    table = np.zeros(count, records.record_type(READY))
+    table = np.zeros(count, Pretrained().record_type)
     table["code"] = np.random.default_rng(0).normal(size=table["code"].shape) / 16
-    table[records.SPECTRUM], options = np.nan, Options()
+    table["spectrum"], backend = np.nan, Backend()
     rows = zip(
-        (Job((str(path),), (None,)).content() for path in paths),
+        (Job((str(path),), ()).content() for path in paths),
         (row.tobytes() for row in table),
+        (zlib.crc32(row.tobytes()) for row in table),
         strict=True,
     )
-    with sqlite3.connect(options.cache / options.database) as database:
-        query = f"INSERT INTO results VALUES (?, '{records.identity(READY)}', ?, '')"
+    with sqlite3.connect(backend.cache / DATABASE) as database:
+        query = f"INSERT INTO results VALUES (?, '{Pretrained().key} False', ?, '', ?)"
         database.executemany(query, rows)
     time.sleep(SETTLED_SECONDS)
 

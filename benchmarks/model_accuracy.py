@@ -26,9 +26,7 @@ LABELS, CLASS_SIZE = 3, 20
 def poses(results: Path, data: Path, split: str, most: int) -> None:
     """ModelNet10's meshes, by the exported model and by the ready code with the same labels."""
     model, rng, rows = Model(results / "model"), np.random.default_rng(0), []
-    side, records = model.untrained, []
-    work = side.record
-    side.record = lambda given: records.append(work(given)) or records[-1]  # to use it twice
+    stored, classes = model.files.stored_blend, model.classes()
     shapes = read_rows(results / "metrics/split.csv").query("split == @split")
     for shape in shapes.sample(min(most, len(shapes)), random_state=0).itertuples():
         mesh = read_mesh(data / "ModelNet10" / shape.id)
@@ -39,8 +37,10 @@ def poses(results: Path, data: Path, split: str, most: int) -> None:
             "freely rotated": (Rotation.random(rng=rng).as_matrix(), {}),
         }
         for way, (turn, axes) in ways.items():
-            label = model.classify((mesh.vertices @ turn, mesh.faces), **axes).label
-            ready = side.familiar.lessons.judge(records.pop()).labels(model.classes(), False)[0]
+            embedder = model.embedder(**axes, blended=True)
+            records = embedder.embed([model.read((mesh.vertices @ turn, mesh.faces))])
+            (label,) = embedder.labeller().predict(records).labels(classes, False)
+            (ready,) = stored.support.predict(records["untrained"]).labels(classes, False)
             rows.append({"way": way, "model": label == shape.label, "ready": ready == shape.label})
     print((100 * pd.DataFrame(rows).groupby("way", sort=False).mean()).round(1))
 

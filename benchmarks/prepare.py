@@ -19,7 +19,9 @@ from shapecode.geometry.cameras import camera_axes, half_width
 from shapecode.geometry.neighbours import chamfer
 from shapecode.geometry.rendering import shrink
 from shapecode.metrics.likeness import intersection_over_union, psnr
+from shapecode.representations.shapes import rasterise_shape
 from shapecode.representations.views import raster as views
+from shapecode.shape.loading import load
 from shapecode.storage.records import write_rows
 from shapecode.support.settings import resolve_settings
 from shapecode.support.types import Array
@@ -55,7 +57,7 @@ def lit(normals: Array, hit: Array) -> Array:
 
 
 def ours(path: Path) -> dict[str, Array]:
-    return rasterise_file(path, np.eye(3), RASTERS)
+    return rasterise_shape(load(path), np.eye(3), RASTERS)
 
 
 def by_open3d(path: Path) -> dict[str, Array]:

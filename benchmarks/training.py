@@ -12,6 +12,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from shapecode.geometry.frame import upright_rotation
 from shapecode.representations.points import networks as points
+from shapecode.representations.shapes import rasterise_shape
 from shapecode.support.settings import resolve_settings
 from shapecode.training.model import build_model
 from shapecode.training.objective import Objective
@@ -36,7 +37,9 @@ def seconds(work: Callable[[], object], repeats: int = 7) -> float:
 
 
 def load(paths: list[Path]) -> Shapes:
-    each = [rasterise_file(path, upright_rotation("z"), SETTINGS["rasters"]) for path in paths]
+    each = [
+        rasterise_shape(load(path), upright_rotation("z"), SETTINGS["rasters"]) for path in paths
+    ]
     rasters = {name: torch.from_numpy(np.stack([one[name] for one in each])) for name in each[0]}
     return Shapes(rasters, torch.arange(len(paths)) % 10)
 

@@ -90,6 +90,7 @@ def keep(path, kind, failures):
 
 def work(seed, until, scratch, failures, count):
     from shapecode.io import columns, lines
+    from shapecode.shape.loading import load
     from shapecode.support.errors import ShapecodeError
 
     def overdue(*_):
@@ -100,7 +101,7 @@ def work(seed, until, scratch, failures, count):
     shapes = sorted(path for path in files if path.suffix.lower() in MESHES + CLOUDS)
     typed = sorted(TESTS.glob("typed_files/*"))
     for path in TESTS.glob("scan_files/*"):  # compiling is not held to the limit on time
-        from_path(path, {})
+        load(path)
     resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
     signal.signal(signal.SIGALRM, overdue)
     warnings.simplefilter("error")
@@ -115,7 +116,7 @@ def work(seed, until, scratch, failures, count):
         lines.MIN_SCANNED_BYTES = columns.MIN_SCANNED_BYTES = rng.choice([1, 2**13])
         signal.alarm(SECONDS)
         try:
-            rng.choice(tables)(path) if is_table else from_path(path, {})
+            rng.choice(tables)(path) if is_table else load(path)
         except ShapecodeError as error:
             if len(str(error).splitlines()) > 1 or len(str(error)) > 600:
                 keep(path, "long refusal " + re.sub("[^a-z]", "", error.cause)[:12], failures)

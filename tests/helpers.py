@@ -20,6 +20,8 @@ from shapecode.datasets.generated.creatures import SPECIES
 from shapecode.geometry.frame import to_frame
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.primitives import join
+from shapecode.io import shapes as shape_files
+from shapecode.io.reading import reading
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.idle_settings import idle_settings
 from shapecode.support.settings import checked_settings, merged, resolve_settings, study_settings
@@ -124,3 +126,9 @@ def compiled_latex(tables, folder, packages="booktabs"):
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True, errors="replace")
         assert done.returncode == 0, done.stdout[-3000:]
     return re.findall(r"\\newlabel\{(.*?)\}", (folder / "all.aux").read_text(errors="replace"))
+
+
+def read_shape(path):
+    """What a file holds, before any clutter is looked for."""
+    with reading(path, shape_files.SUFFIXES):
+        return shape_files.parse_shape(path)

@@ -73,13 +73,13 @@ class Project:
     def run_from_nothing(self):
         """First with a host that is dead, and then without its set."""
         self.first_plan, self.first_requests = self.run("--dry-run"), len(self.server.requests)
-        self.run("data")
+        self.run("data", status=1)
         (self.folder / "downloads/T_samba").rename(self.folder / "fetched again")
         # FAUST has been fetched, but its 190 pairs would take too long.
         sets = self.settings["matching"]["sets"] = [*SETS, "psb_human", "psb_fourleg", "topkids"]
-        self.printed, self.incomplete_page = self.run(), self.page()
+        self.printed, self.incomplete_page = self.run(status=1), self.page()
         self.first_shown = self.shown
-        self.second_jobs = jobs_in(self.run())
+        self.second_jobs = jobs_in(self.run(status=1))
         sets.remove("topkids")
         self.run()
 
@@ -93,12 +93,12 @@ class Project:
         settings = merged(self.settings, changes)
         return run_workflow(self.folder, settings, *words, environment=environment, command=command)
 
-    def run(self, *words, **options):
+    def run(self, *words, status=0, **options):
         """What it printed, and then what it added to the run's log."""
         log = self.results / "logs/run.log"
         earlier = log.stat().st_size if log.exists() else 0
         done = self.call(*words, **options)
-        assert done.returncode == 0, done.stdout[-6000:]
+        assert done.returncode == status, done.stdout[-6000:]
         self.shown = done.stdout
         return done.stdout + (
             log.read_bytes()[earlier:].decode(errors="replace") if log.exists() else ""

@@ -11,8 +11,11 @@ SPLITTING = {"seed": 0, "needs_test_split": False, "folded": False, **TINY["clas
 def prepare(data, folder, shards=1, dataset="generated"):
     """Run the stages from a data folder to a store."""
     folder.mkdir(exist_ok=True)
-    catalogue.run(folder / "catalogue.csv", {"dataset": DATASETS[dataset] | {"data": str(data)}})
-    settings = {"rasters": TINY["rasters"], "keep_clutter": False}
+    catalogue.run(
+        folder / "catalogue.csv",
+        {"dataset": DATASETS[dataset] | {"data": str(data)}, "keep_clutter": False},
+    )
+    settings = {"rasters": TINY["rasters"]}
     earlier = [folder / "all.zarr", folder / "keys.csv"]
     parts = [folder / f"{shard}.zarr" for shard in range(shards)]
     outcomes = [part.with_suffix(".csv") for part in parts]

@@ -6,6 +6,7 @@ import trimesh
 
 from helpers import creature
 from shapecode.api import ShapecodeError, match
+from shapecode.api.matching import analysed
 from shapecode.cli.main import main
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.io.writing import write_off
@@ -47,7 +48,7 @@ def test_a_users_matcher_gives_the_same_from_python_and_from_the_command(
 
 def test_a_bare_map_is_completed_and_a_wrong_one_refused(pair, monkeypatch):
     monkeypatch.setenv("SHAPECODE_PLUGINS", "")
-    ours, theirs = map(as_shape, pair[:2])
+    ours, theirs = map(analysed, pair[:2])
     monkeypatch.setattr(nearest, "match", lambda *_: pair[2].argsort())
     assert match(ours, theirs, "toys.nearest").distortion == pytest.approx(0, abs=1e-4)
     monkeypatch.setattr(nearest, "match", lambda *_: pair[2] + 1)

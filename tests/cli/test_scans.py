@@ -1,8 +1,10 @@
 """Scans, and folders as people really have them."""
 
+import errno
 import json
 import os
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -63,7 +65,7 @@ def test_what_looks_like_a_shape_is_read_or_named_and_all_else_is_passed_over(tm
     shutil.copy(SCAN_FILES / "headed_table.csv", tmp_path)
     named = {
         "a.FBX": "?",
-        "a.ply.gz": "?",
+        **dict.fromkeys(["a.ply.gz", "scans.ZIP", "ct.nii", "ct.nii.gz", "ct.nrrd", "b.tar"], "?"),
         "few.txt": "1 2 3\n4 5 6",
         "gps.csv": "lat,lon,h\n1,2,3",
     }
@@ -125,3 +127,14 @@ def test_a_scan_on_its_floor_is_matched_in_the_files_numbering(tmp_path, capsys)
     found = mesh.vertices[np.loadtxt(tmp_path / "map.txt", int)[5:]]
     assert np.linalg.norm(found - mesh.vertices, axis=1).mean() < 0.01 * reach
     assert "b.ply: left out faces of a floor" in capsys.readouterr().err
+
+
+def test_a_full_disk_that_a_library_meets_is_named(tmp_path, monkeypatch, capsys):
+    def full(path):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    monkeypatch.setattr("shapecode.cli.reading._facts", full)
+    assert main(["inspect", str(SCAN_FILES / "clean.obj")]) == 1
+    assert capsys.readouterr().err == f"error: {tmp_path}: No space left on device\n"

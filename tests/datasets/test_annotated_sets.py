@@ -126,7 +126,7 @@ def test_shapes_that_the_encoders_saw_are_barred_from_tests(tmp_path):
     shutil.copy(data / "car/test/car_0000.off", place(data / "car/test/xyz/model.off"))
     out = prepare(data, tmp_path / "out")
     files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
-    split.run(*files, SPLITTING)
+    split.run(*files[:3], [], files[3], SPLITTING)
     for suffix in ("off", "json"):  # a training chair turns up again, under a new name
         shutil.copy(data / f"chair/train/chair_0001.{suffix}", data / f"chair/test/z.{suffix}")
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -63,7 +64,7 @@ def test_a_training_shape_with_a_test_shapes_voxels_is_dropped(tmp_path):
     write_off(tmp_path / "data/lamp/train/twin.off", mesh.vertices, mesh.faces[::-1])
     out = prepare(tmp_path / "data", tmp_path / "out")
     files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
-    split.run(*files, SPLITTING)
+    split.run(*files[:3], [], files[3], SPLITTING)
     store = RasterStore(files[1])
     assert len(set(store.contents())) == len(store.ids)
     assert set(store.ids) - set(read_rows(files[3]).id) == {"lamp/train/twin.off"}
@@ -94,9 +95,9 @@ def test_more_than_one_per_cent_of_bad_files_stops_the_run(tmp_path, bad, stops)
     assert read_rows(out / "rejected.csv").id[0] == "car/train/0.off"
     if stops:
         with pytest.raises(ShapecodeError, match=r"(?s)2 of 106 shapes are bad.*1\.off: vertex 4"):
-            split.run(*files, SPLITTING)
+            split.run(*files[:3], [], files[3], SPLITTING)
     else:
-        split.run(*files, SPLITTING)
+        split.run(*files[:3], [], files[3], SPLITTING)
         assert len(read_rows(out / "split.csv")) == 104
 
 
@@ -122,12 +123,12 @@ def test_only_new_and_changed_files_are_rasterised_again(tmp_path, monkeypatch):
     (data / "car/train/car_0000.off").rename(data / "car/train/moved.off")
     fresh, original = (
         RasterStore(prepare(data, tmp_path / "fresh") / "all.zarr"),
-        rasterise.rasterise_file,
+        rasterise.rasterise_entry,
     )
     monkeypatch.setattr(
         rasterise,
-        "rasterise_file",
-        lambda path, *rest: read.append(path.name) or original(path, *rest),
+        "rasterise_entry",
+        lambda path, *rest: read.append(Path(path).name) or original(path, *rest),
     )
     assert RasterStore(prepare(data, tmp_path / "out", 3) / "all.zarr").digest == fresh.digest
     assert read == ["added.obj", "mug_0000.off"]

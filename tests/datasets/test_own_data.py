@@ -210,7 +210,7 @@ def test_the_up_axis_is_found_and_a_copy_in_another_format_stays_with_its_origin
             trimesh.Trimesh(25.4 * vertices, mesh.faces[::-1]).export(folder / f"{number}.stl")
     out = prepare(tmp_path / "data", tmp_path / "out", dataset="own")
     files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
-    split.run(*files, SPLITTING | {"needs_test_split": True})
+    split.run(*files[:3], [], files[3], SPLITTING | {"needs_test_split": True})
     assert set(read_rows(files[0]).up) == {up}
     shapes = read_rows(files[3])
     assert len(shapes) == 24 and set(shapes.split) == {"train", "validation", "test"}

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 import trimesh
 
-from collection import need
 from helpers import shrunk
 from shapecode.embedders.transformers import dino
 from shapecode.report.references import references
 from shapecode.storage.records import read_rows
 from shapecode.support.bundle import ROOT, bundled_yaml
+from small_sets import need
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "config/README.md"]
 # Studies train at the tests' size. Real data is not downloaded, so its study is only planned.

@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from pypcd4 import Encoding, PointCloud
 
-from helpers import SCAN_FILES
+from helpers import SCAN_FILES, read_shape
 from shapecode.io import columns
 from shapecode.io.shapes import SUFFIXES
 from shapecode.support.errors import BadFileError

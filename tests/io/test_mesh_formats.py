@@ -11,7 +11,7 @@ import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from helpers import MESH_FILES, generated_mesh
+from helpers import MESH_FILES, generated_mesh, read_shape
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
 

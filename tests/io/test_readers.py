@@ -12,12 +12,14 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from helpers import MESH_FILES, generated_mesh
+from shapecode.datasets.own import list_shapes
 from shapecode.geometry.mesh import area_vectors, triangle_areas
 from shapecode.io import lines, scanning
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import parse_polygons, read_mesh
 from shapecode.io.polygons import FormatError
 from shapecode.io.reading import MAX_FILE_BYTES
+from shapecode.shape.loading import load
 from shapecode.support.errors import BadFileError
 
 GOOD = json.loads((MESH_FILES / "ok.json").read_text(encoding="utf-8"))
@@ -255,3 +257,17 @@ def test_toscas_own_files_count_from_one(tmp_path):
         read_mesh(tmp_path / "cat0.vert")
     np.savetxt(tmp_path / "cat0.tri", PLAIN.faces + 1, "%d")
     np.testing.assert_array_equal(read_mesh(tmp_path / "cat0.vert").triangles, PLAIN.triangles)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.pcd", "FIELDS x y z\nSIZE 4 4 4\nTYPE F F 3,(\nPOINTS 1\nDATA ascii\n0 0 0\n"),
+        ("a.gltf", '{"scenes": [{"nodes": [0]}], "nodes": [{"matrix": [%s]}]}' % ("9" * 400)),
+        ("a.csv", "path,label\n%s.obj,a\n" % ("9" * 400)),
+    ],
+)
+def test_what_fuzzing_found_is_refused_in_one_line(tmp_path, name, content):
+    (path := tmp_path / name).write_text(content)
+    with pytest.raises(BadFileError, match=r"^[^\n]*$"):
+        list_shapes(path, {}) if name == "a.csv" else load(path)

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from helpers import DEFAULTS, ball, creature, mesh_of
 from shapecode.api import match
+from shapecode.api.matching import analysed
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.analysis import SIGNATURE_COLUMNS
@@ -50,7 +51,7 @@ def test_a_moved_shuffled_and_rescaled_copy_maps_onto_itself(method):
     mesh, _ = creature()
     copy, original = disguise(mesh, "copy", 0)
     found = match(
-        as_shape(mesh), as_shape(mesh_of(25.4 * copy.vertices, copy.faces)), method, "neither"
+        analysed(mesh), analysed(mesh_of(25.4 * copy.vertices, copy.faces)), method, "neither"
     )
     assert (original[found.dense] == np.arange(len(original))).mean() > 0.98
     np.testing.assert_array_equal(original[found.sparse[:, 1]], found.sparse[:, 0])
@@ -61,7 +62,7 @@ def test_a_moved_shuffled_and_rescaled_copy_maps_onto_itself(method):
 @pytest.mark.parametrize("method", ["drc", "ravac"])
 def test_two_poses_match_far_better_than_chance(species, method):
     (source, mirrored), (target, _) = creature(species, 0), creature(species, 1)
-    dense = match(as_shape(source), as_shape(target), method, "neither").dense
+    dense = match(analysed(source), analysed(target), method, "neither").dense
     ruler = Ruler(target)
     at = ruler.samples[:200]
     error = min(ruler.between(dense[at], truth).mean() for truth in (at, mirrored[at]))
@@ -77,7 +78,7 @@ def test_a_cut_is_seen_as_a_part_and_its_scale_is_searched():
         whole.faces[(from_foot[0, whole.faces] > 0.75).all(axis=1)], return_inverse=True
     )
     part = mesh_of(whole.vertices[kept], corners.reshape(-1, 3))
-    ours, theirs, ruler = as_shape(part), as_shape(whole), Ruler(whole)
+    ours, theirs, ruler = analysed(part), analysed(whole), Ruler(whole)
     assert which_is_part(ours.outline, theirs.outline) == "source"
     assert which_is_part(theirs.outline, ours.outline) == "target"
     assert which_is_part(theirs.outline, theirs.outline) == "neither"

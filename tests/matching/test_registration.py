@@ -1,6 +1,8 @@
 """Clouds and shells as shapes to match, and a template laid on a collection."""
 
 import csv
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +12,9 @@ from scipy.spatial import procrustes
 from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 
-from helpers import ball, creature, mesh_of
-from shapecode.api import BadFileError, ShapecodeError, match, register, registering
+from helpers import TESTS, ball, creature, mesh_of
+from shapecode.api import BadFileError, ShapecodeError, match, register
+from shapecode.api import matching as front
 from shapecode.cli.main import main
 from shapecode.cli.register import _is_result
 from shapecode.datasets.deformable.cuts import cut
@@ -23,9 +26,11 @@ from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.surface import Surface
 from shapecode.io.writing import write_off, write_ply
 from shapecode.matching.methods.drape.cells import Cells
+from shapecode.matching.registration import collection as registering
 from shapecode.matching.registration.laying import lay
 from shapecode.matching.registration.procrustes import shape_space
 from shapecode.storage.derived import origin_mark
+from shapecode.storage.records import read_rows
 from shapecode.support.bundle import bundled_yaml
 
 
@@ -42,7 +47,7 @@ SIZE = np.sqrt(TEMPLATE.area)
 def quickly(monkeypatch):
     settings = bundled_yaml("config/config.yaml")
     settings = settings | {"matching": settings["matching"] | {"drape": QUICK}}
-    monkeypatch.setattr(registering, "bundled_yaml", lambda _: settings)
+    monkeypatch.setattr(front, "bundled_yaml", lambda _: settings)
 
 
 def samples(mesh, count):
@@ -235,3 +240,41 @@ def test_doubtful_landmarks_are_refused(tmp_path, text, cause):
     (tmp_path / "marks").write_text(text)
     with pytest.raises(BadFileError, match=cause):
         read_template_landmarks(tmp_path / "marks", TEMPLATE)
+
+
+def test_a_quoted_landmark_name_keeps_its_comma(tmp_path):
+    (tmp_path / "marks").write_text('"nose, tip",3\n"ear #2; left",4 # mine\n')
+    assert list(read_template_landmarks(tmp_path / "marks", TEMPLATE)) == [
+        "nose, tip",
+        "ear #2; left",
+    ]
+
+
+def test_a_second_run_adds_its_specimens_under_the_names_of_their_files(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(TESTS / "released/0.4.0/registered", "out")  # it holds b1 and b2
+    Path("out/collection/kept").mkdir(exist_ok=True)
+    laid = trimesh.load("out/b1.ply", process=False)
+    for number, name in enumerate(["t", "b1", "a b", "a_b"]):
+        write_off(Path(f"{name}.off"), laid.vertices * [1, 1 + number / 20, 1], laid.faces)
+    assert main(["register", "t.off", "b1.off", "a b.off", "a_b.off", "-o", "out"]) == 0
+    Path("a_b.off").rename("moved.off")
+    Path("out/b2.ply").unlink()
+    assert main(["register", "t.off", "a b.off", "-o", "out"]) == 0
+    names = ["b1", "b1-2", "a_b", "a b"]
+    assert read_rows(Path("out/collection/quality.csv")).specimen.tolist() == names
+    assert np.load("out/collection/shape_space.npz")["names"].tolist() == names
+    ids = re.findall("ID=(.*)", Path("out/collection/procrustes.tps").read_text())
+    assert ids == ["b1", "b1-2", "a_b", "a%20b"]
+    assert main(["register", "t.off", "moved.off", "-o", "out"]) == 0
+    assert read_rows(Path("out/collection/quality.csv")).specimen.tolist() == [
+        "b1",
+        "b1-2",
+        "a b",
+        "moved",
+    ]
+    write_off(Path("t.off"), TEMPLATE.vertices, TEMPLATE.faces)
+    assert main(["register", "t.off", "b1.off", "-o", "out"]) == 1
+    assert "registered with another template" in capsys.readouterr().err

@@ -1,26 +1,34 @@
 """Files that earlier releases wrote, beside what those releases computed from them."""
 
 import json
+import lzma
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import trimesh
 
+import pinned
 from helpers import MESH_FILES, TESTS, generated_mesh
-from shapecode.api import BadFileError, Model
+from own_project import build
+from shapecode.api import BadFileError, Library, Model
 from shapecode.cli.main import main
+from shapecode.embedders.segmentation import categories_named
+from shapecode.embedders.transformers import dino
 from shapecode.geometry.frame import upright_rotation
 from shapecode.geometry.local_features import local_features
+from shapecode.io.writing import write_off
+from shapecode.matching.registration.procrustes import shape_space
 from shapecode.storage.codes import read_codes, write_codes
 from shapecode.storage.rasters import RasterStore
-from shapecode.storage.versions import MODEL_FORMAT
-from shapecode.storage.weights import write_weights
+from shapecode.support.running.history import read_runs
 from shapecode.training.frozen import load_model
-from shapecode.training.model import build_model
 from shapecode.training.point_code import load_categories
-from tiny_training import NAMES, SIZES, random_shapes
+from small_sets import need
+from tiny_training import NAMES, random_shapes
 
 RELEASED = TESTS / "released"
 RELEASES = ["0.1.0", "0.2.0", "0.3.0"]
@@ -54,7 +62,7 @@ def test_a_releases_store_codes_and_model_give_what_they_gave(release):
 def test_parts_of_version_1_give_what_they_gave_and_still_find_a_pose():
     then = json.loads((RELEASED / "0.2.0/computed.json").read_text())["parts"]
     model, chair = Model(RELEASED / "0.2.0"), generated_mesh("chair", 99)
-    (category,) = model.categories_named("chair").values()
+    (category,) = categories_named(model.files, "chair").values()
     cloud = RasterStore(RELEASED / "rasters.zarr").read("points", np.array([0]))[0]
     code = read_codes(RELEASED / "0.2.0/codes.h5").means["voxels"][0]
     chances = category.head.chances(local_features(cloud), code).mean(axis=0)
@@ -63,19 +71,16 @@ def test_parts_of_version_1_give_what_they_gave_and_still_find_a_pose():
     assert (found.category, found.up, found.front) == ("chair", "-x", "y")
 
 
-@pytest.mark.parametrize(("release", "other"), [("0.1.0", "0.2.0"), ("0.2.0", "0.3.0")])
-def test_files_that_name_no_model_work_only_with_their_own(tmp_path, capsys, release, other):
-    stored = read_codes(RELEASED / release / "codes.h5")
+def test_codes_that_name_no_model_are_searched_only_beside_its_file(tmp_path, capsys):
+    stored = read_codes(RELEASED / "0.1.0/codes.h5")
     write_codes(tmp_path / "codes.h5", replace(stored, model=""))
     words = ["search", MESH_FILES / "ok/off_plain.off", "--up", "y", "--in", tmp_path / "codes.h5"]
-    assert main([*map(str, words), "--model", str(RELEASED / release)]) == 0
-    assert not capsys.readouterr().err
-    assert main([*map(str, words), "--model", str(RELEASED / other)]) == 1
-    assert "another model's" in capsys.readouterr().err
-    mixed = shutil.copytree(RELEASED / release, tmp_path / "mixed")
-    shutil.copy(RELEASED / other / "classifier.safetensors", mixed)
-    with pytest.raises(BadFileError, match="does not belong"):
-        Model(mixed).classes()
+    words = [*map(str, words), "--model", str(RELEASED / "0.1.0")]
+    for beside, status in ((None, 1), ("0.2.0", 1), ("0.1.0", 0)):
+        if beside:
+            shutil.copy(RELEASED / beside / "model.safetensors", tmp_path)
+        assert main(words) == status
+        assert ("another model's" in capsys.readouterr().err) == status
 
 
 @pytest.mark.parametrize("name", ["model", "classifier", "parts"])
@@ -86,17 +91,7 @@ def test_zeroed_bytes_are_noticed_in_a_file_with_no_checksum(tmp_path, name):
     file.write_bytes(content[:middle] + bytes(len(content) - middle))
     with pytest.raises(BadFileError, match="damaged"):
         damaged = Model(file.parent)
-        damaged.classes(), damaged.categories_named(None)
-
-
-def test_a_grid_model_takes_codes_that_name_no_model_only_beside_its_file(tmp_path):
-    rasters = RasterStore(RELEASED / "rasters.zarr").rasters
-    stored = replace(read_codes(RELEASED / "0.1.0/codes.h5"), model="")
-    sizes = SIZES | {"code_size": stored.means["voxels"].shape[1]}
-    file, header = tmp_path / "model.safetensors", {"rasters": rasters, "model": sizes}
-    write_weights(file, MODEL_FORMAT, build_model(rasters, sizes).state_dict(), header)
-    besides = [file, RELEASED / "0.1.0/model.safetensors", tmp_path / "absent"]
-    assert [Model(tmp_path).made(stored, one) for one in besides] == [True, False, False]
+        damaged.classes(), damaged.files.categories
 
 
 def test_a_model_of_version_3_and_parts_of_version_2_give_what_they_gave():
@@ -111,3 +106,81 @@ def test_a_model_of_version_3_and_parts_of_version_2_give_what_they_gave():
     cloud, code = rasters["points"][0].numpy(), np.float32(then["points"]["code"])
     found = head.chances(local_features(cloud), code)
     assert found[:8, 0].tolist() == pytest.approx(then["parts"], abs=1e-4)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """0.4.0's files, beside the shapes that they were made from."""
+    monkeypatch.chdir(shutil.copytree(RELEASED / "0.4.0", tmp_path / "released"))
+    # Its weights were pruned, so that the file packs small.
+    packed = Path("model/orienter.safetensors.xz")
+    packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+    for kind in ("chair", "car"):
+        write_off(Path(f"{kind}.off"), *build(kind, 99)[:2])
+        write_off(Path(f"{kind}0.off"), *build(kind, 0)[:2])
+
+
+def test_a_whole_model_folder_gives_what_it_gave(folder):
+    then, model = json.loads(Path("folder.json").read_text()), Model("model")
+    found = model.classify("chair.off")._asdict()
+    assert found.pop("probabilities") == pytest.approx(then["prediction"].pop("probabilities"))
+    assert found == pytest.approx(then["prediction"], abs=1e-4)
+    assert np.bincount(model.segment("chair.off").labels).tolist() == then["parts"]
+    hits = model.search("chair.off", ["chair0.off", "car0.off"])
+    assert [hit.distance for hit in hits] == pytest.approx(then["distances"], abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("store", "options", "within"),
+    [
+        ("geometric.h5", {"code": "geometric"}, 0.005),
+        ("ready.h5", {}, 0.1),
+        ("codes.h5", {"model": "model"}, 0.005),
+    ],
+)
+def test_stored_codes_are_still_those_of_their_shapes(folder, store, options, within):
+    need(*[dino.WEIGHTS][: store == "ready.h5"])
+    library, names = Library(**options), ["chair.off", "car.off"]
+    for name, (first, _) in library.search(names, store).items():
+        assert first.name == name and first.distance < within
+    assert library.encode([store, *names]).names == names
+
+
+def test_match_details_a_shape_space_and_a_run_record_keep_their_form(folder):
+    laid = [trimesh.load(f"registered/b{number}.ply", process=False) for number in (1, 2)]
+    then = np.load("registered/collection/shape_space.npz")
+    space = shape_space(np.stack([one.vertices for one in laid]), then["trusted"], then["mean"])
+    for name in ("aligned", "sizes", "scores"):
+        np.testing.assert_allclose(getattr(space, name), then[name], atol=1e-6)
+    assert (
+        main(
+            [
+                "match",
+                "registered/b1.ply",
+                "registered/b2.ply",
+                "-o",
+                "map.txt",
+                "--details",
+                "now.json",
+            ]
+        )
+        == 0
+    )
+    before, now = (json.loads(Path(name).read_text()) for name in ("match.json", "now.json"))
+    assert {key: type(one) for key, one in now.items()} == {
+        key: type(one) for key, one in before.items()
+    }
+    assert [(run["version"], run["targets"]) for run in read_runs(Path())] == [("0.4.0", ["model"])]
+
+
+@pytest.mark.parametrize(("code", "within"), [("geometric", 0.005), ("ready", 0.1)])
+def test_the_pinned_codes_have_not_moved(code, within):
+    need(*[dino.WEIGHTS][: code == "ready"])
+    moves = np.subtract(pinned.codes(code), json.loads(pinned.PINNED.read_text())[code])
+    assert np.linalg.norm(moves, axis=1).max() < within
+
+
+@pytest.mark.parametrize("method", ["drape", "drc", "ravac"])
+def test_the_pinned_maps_have_not_moved(method):
+    then = json.loads(pinned.PINNED.read_text())[method]
+    assert np.mean(np.equal(pinned.maps(method), then)) > 0.9

@@ -41,6 +41,8 @@ def package(tmp_path, monkeypatch):
         ({"low": LOW.replace("    ret", "    print('X', file=sys.stderr)\n    ret")}, False),
         ({"moved": LOW, "top": TOP.replace("low", "moved")}, False),
         ({"low": LOW.replace("1", "2")}, True),
+        ({"low": LOW.replace("    ret", "    print(f'{save()}', file=sys.stderr)\n    ret")}, True),
+        ({"low": LOW.replace("    ret", "    save(file=sys.stderr)\n    ret")}, True),
         ({"low": LOW.replace("1", "1.0")}, True),
         ({"low": LOW + "X += 1"}, True),
         ({"low": LOW + "math.floor = abs"}, True),
@@ -61,7 +63,7 @@ def test_only_code_that_is_reached_and_can_change_a_result_counts(package, edits
     [
         ("unicode/codes/train", "run", []),
         ("storage/rasters", "RasterStore", []),
-        ("models/files", "write_weights", []),
+        ("storage/weights", "write_weights", []),
         ("training/devices", "pick_device", []),
         ("training/loop", "SECONDS_BETWEEN_SAVES", []),
         ("representations/voxels/networks", "OCCUPIED", []),

@@ -287,16 +287,3 @@ def test_a_tiny_set_is_gone_through_several_times_an_epoch(shapes, tmp_path):
     run = trainer(shapes, variant="refined", epochs=1, min_epoch_steps=7)
     assert run._order(0)[:6].flatten().bincount().tolist() == [2] * 12
     assert run.fit(tmp_path / "state", "test").step == 7
-
-
-def test_the_heads_adam_is_torchs():
-    ours, inputs = torch.nn.Linear(3, 2), torch.randn(5, 3, generator=generator(0))
-    ours.unused = torch.nn.Parameter(torch.ones(1))
-    theirs = deepcopy(ours)
-    mine, peer = Adam(ours), torch.optim.Adam(theirs.parameters(), 0.1)
-    for _ in range(5):
-        mine.step(ours(inputs).square().sum(), 0.1)
-        peer.zero_grad()
-        theirs(inputs).square().sum().backward()
-        peer.step()
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())

@@ -28,6 +28,7 @@ from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
 from shapecode.storage.versions import MODEL_FORMAT
 from shapecode.storage.weights import read_weights, write_weights
+from small_sets import moved, pedestal_table, written
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +62,7 @@ def test_labels_beside_the_meshes_switch_their_tasks_on(results):
     assert read_rows(results / "tables/bad_files.csv")["shape"].tolist() == ["alone/<script>.off"]
 
 
-def test_a_scan_trains_without_its_clutter_and_a_meshs_copy_does_not(results):
+def test_a_scan_trains_without_its_clutter_and_none_is_dropped_for_its_name(results):
     stored = dict(RasterStore(results / "rasters.zarr"))
     scan, mesh = (
         stored[f"{CLASSES['chair']}/{stem}"] for stem in (f"7{MARKUP}.xyz", f"6{MARKUP}.off")
@@ -70,7 +71,10 @@ def test_a_scan_trains_without_its_clutter_and_a_meshs_copy_does_not(results):
         np.ptp(scan["points"], axis=0).min() > 0.3 and np.ptp(scan["points"], axis=0).max() > 0.95
     )
     assert 0.5 < scan["views"].sum() / mesh["views"].sum() < 2
-    assert [name for name in stored if "lamp" in name] == ["alone/lamp.off"]
+    assert [name for name in stored if "lamp" in name] == [
+        "alone/lamp.off",
+        "alone/lamp.voxels.npy",
+    ]
 
 
 def test_what_is_left_out_of_a_scan_keeps_its_row_and_gets_no_part(model, command):
@@ -122,7 +126,7 @@ def test_a_tilted_chair_is_stood_up_and_a_turned_copy_finds_its_original(model):
     others = [build("chair", number)[:2] for number in (97, 98, 99)]
     known = model.describe(others)
     for turn in Rotation.random(3, rng=0).as_matrix():
-        found = model.pose(model.read((vertices @ turn.T, faces)), None, None).rotation
+        found = model.embedder().embed([(vertices @ turn.T, faces)])["upright"][0]
         assert found @ turn == pytest.approx(upright_rotation("z"), abs=0.1)
         assert model.search((vertices @ turn.T, faces), known)[0].position == 2
 
@@ -141,7 +145,7 @@ def test_the_workflows_codes_are_the_commands_and_have_their_row(results):
     library = Library("geometric")
     stored = library.encode(results / "library/shapes/geometric.h5")
     direct = library.encode([results / "../../data" / name for name in stored.names])
-    assert len(stored.names) == 29
+    assert len(stored.names) == 30
     np.testing.assert_array_equal(stored.codes, direct.codes)
     row = read_rows(results / "tables/classification.csv").iloc[-2]
     assert (row.variant, float(row["ours: whole file"])) == ("Geometric code (no training)", 100)
@@ -272,25 +276,27 @@ def test_the_model_and_the_report_hold_no_shape(results):
         assert not any(
             values.shape[-1:] == (3,) and values.ndim == 3 for values in load_file(file).values()
         )
+    parts = load_file(results / "model/parts.safetensors")
+    assert not any(values.shape == (SETTINGS["model"]["code_size"],) for values in parts.values())
     hidden = (results / "report_shapes.js").read_text()
     arrays, page = re.findall('"gzip": "([^"]+)"', hidden), (results / "report.html").read_text()
     assert len(arrays) > 2 and not any(array[:60] in page for array in arrays)
 
 
-@pytest.mark.parametrize("name", ["model", "classifier", "parts", "orienter"])
+@pytest.mark.parametrize("name", ["model", "classifier", "parts", "orienter", "familiar"])
 def test_a_few_zeroed_bytes_are_noticed(model, tmp_path, name):
     file = shutil.copytree(model.folder, tmp_path / "model") / f"{name}.safetensors"
     file.write_bytes(file.read_bytes()[:-600] + bytes(200) + file.read_bytes()[-400:])
     with pytest.raises(ShapecodeError, match=f"{name}.safetensors: its weights are damaged"):
         damaged = Model(file.parent)
-        damaged.classes(), damaged.categories_named(None)
+        damaged.classes(), damaged.files.categories, damaged.files.stored_blend
 
 
 def test_the_heads_of_another_model_are_refused(model, tmp_path):
     file = shutil.copytree(model.folder, tmp_path / "model") / "model.safetensors"
     weights, header = read_weights(file, MODEL_FORMAT)
     write_weights(file, MODEL_FORMAT, {name: -values for name, values in weights.items()}, header)
-    for use in (Model.classes, lambda other: other.categories_named(None)):
+    for use in (Model.classes, lambda other: other.files.categories):
         with pytest.raises(ShapecodeError, match="not belong to its model"):
             use(Model(file.parent))
 
@@ -312,7 +318,9 @@ def test_a_model_file_is_not_trusted(model, tmp_path, change, cause):
     weights, header = read_weights(model.folder / "model.safetensors", MODEL_FORMAT)
     if change:
         save_file(
-            weights, tmp_path / "model.safetensors", {"shapecode": json.dumps(header | change)}
+            {name: torch.tensor(one) for name, one in weights.items()},
+            tmp_path / "model.safetensors",
+            {"shapecode": json.dumps(header | change)},
         )
     else:
         torch.save(weights, tmp_path / "model.safetensors")
@@ -383,3 +391,45 @@ def test_clouds_in_any_pose_with_few_labels_are_no_worse_than_with_no_training(t
     assert model.encode(first @ Rotation.random(rng=1).as_matrix()) == pytest.approx(
         model.encode(first), abs=0.02
     )
+
+
+def test_every_command_takes_a_model(results, command):
+    data, (vertices, faces, _) = results / "../../data", build("chair", 99)
+    write_off(Path("turned.off"), vertices @ Rotation.random(rng=0).as_matrix(), faces)
+    rows, _ = command("duplicates", ".")
+    assert [row[1] for row in rows[1:]] == ["chair.off", "turned.off"]
+    command("browse", ".", "-o", "page.html")
+    assert '"copies":[[1,2]]' in Path("page.html").read_text(encoding="utf-8")
+    rows, _ = command("classify", "car.off", "--examples", data, status=1)  # one example is bad
+    assert rows[1][1] == CLASSES["car"]
+
+
+def test_a_studys_codes_can_be_added_to(results, command):
+    before = read_codes(Path(shutil.copy(results / "variants/refined/codes.h5", "codes.h5")))
+    command("encode", "codes.h5", "car.off", "-o", "codes.h5")
+    after = read_codes(Path("codes.h5"))
+    assert after.ids.tolist() == [*before.ids, "car.off"]
+    assert (after.labels[:-1] == before.labels).all() and (after.splits[:-1] == before.splits).all()
+    assert all(np.array_equal(after.means[name][:-1], before.means[name]) for name in before.means)
+    assert command("search", "car.off", "--in", "codes.h5")[0][1][2:] == ["car.off", "0"]
+
+
+def test_a_clean_collection_is_used_whole_and_no_copy_lies_across_the_split(tmp_path):
+    (data := tmp_path / "data").mkdir()
+    for number in range(10):
+        moved(written(data / f"{number}.off", "chair", number)).export(data / f"copy {number}.stl")
+    trimesh.load_mesh(pedestal_table(tmp_path)[1]).export(data / "table.off")
+    np.savetxt(
+        data / "0.xyz",
+        trimesh.sample.sample_surface(
+            trimesh.load_mesh(written(tmp_path / "scan.off", "chair", 50)), 999, seed=0
+        )[0],
+    )
+    (data / "bad.off").write_text("OFF")
+    settings = {"study": "own", "classes": {"up": "y", "test_share": 0.4}, "compute": {"shards": 1}}
+    done = run_workflow(tmp_path, settings, "rasters")
+    assert done.returncode == 0 and "1 bad file could not be used" in done.stdout, done.stdout
+    assert "left out" not in done.stdout
+    shapes = read_rows(tmp_path / "results/own/metrics/split.csv")
+    assert len(shapes) == 22 and shapes.split.nunique() == 3
+    assert (shapes.groupby(shapes.id.str.extract(r"(\d)")[0]).split.nunique() == 1).all()

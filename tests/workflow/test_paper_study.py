@@ -4,6 +4,7 @@ import re
 from importlib.metadata import version
 
 import pandas as pd
+import pytest
 import yaml
 
 from helpers import compiled_latex, run_workflow, shrunk
@@ -142,3 +143,16 @@ def test_without_its_classes_a_study_still_reports_but_fails(tmp_path):
     assert "ModelNet10 is missing, as its download failed: the host answered HTTP 404" in (
         tmp_path / "results/open/report.html"
     ).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("setting", ["mirror", "mirorr"])
+def test_a_key_on_the_command_line_reaches_no_log(tmp_path, setting):
+    with serving({}) as server:
+        given = f"downloads={{enabled: true, retries: 0, {setting}: '{server.address}/{TOKEN}?key={TOKEN}'}}"
+        settings = {"study": "open", "matching": {"sets": []}, "segmentation": {"set": "none"}}
+        done = run_workflow(tmp_path, settings, "data", "--verbose", "--config", given)
+    assert done.returncode == 1 and TOKEN not in done.stdout
+    assert (setting == "mirror") == ("could not be downloaded" in done.stdout)
+    assert not any(
+        TOKEN.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()
+    )

@@ -77,12 +77,12 @@ def find_duplicates(collection: Collection, any_size: bool) -> list[Group]:
     positions = list(range(len(collection.names)))
     if not isinstance(collection.embedder, Signature):
         has_surface = collection.embedder.has_surface(collection.records)
-        solid = {
+        solid: dict[Name, Source] = {
             at: one for at, one in enumerate(collection.rows.sources) if one and has_surface[at]
         }
         signature = Signature(read_as=collection.embedder.formats, notes_clutter=False)
         signed = Collection(
-            dict[Name, Source](solid),
+            solid,
             signature,
             collection.keep_clutter,
             collection.refuse,

@@ -66,7 +66,7 @@ class Geometric(Embedder):
         return records
 
     def has_surface(self, records: Array) -> Array:
-        return records["code"][:, -GEOMETRY_SIZE:].any(axis=1)
+        return np.count_nonzero(records["code"][:, -GEOMETRY_SIZE:], axis=1) > 0
 
     @property
     def stored_name(self) -> str:

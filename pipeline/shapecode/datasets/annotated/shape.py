@@ -12,7 +12,6 @@ from shapecode.geometry.neighbours import chamfer_table
 from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.splatting import splat
 from shapecode.io.meshes import read_mesh
-from shapecode.shape import Shape
 from shapecode.support.types import Array
 
 POINTS = 2048
@@ -30,7 +29,7 @@ class AnnotatedShape:
     mesh: Mesh | None = None
     model: str = ""  # its ShapeNet id, which several data sets share
 
-    def framed(self, rotation: Array) -> "Shape":
+    def framed(self, rotation: Array) -> "AnnotatedShape":
         outline = self.points if self.mesh is None else self.mesh.triangles.reshape(-1, 3)
         move = partial(framed, outline=outline, rotation=rotation)
         return replace(
@@ -40,7 +39,7 @@ class AnnotatedShape:
             mesh=self.mesh and replace(self.mesh, vertices=move(self.mesh.vertices)),
         )
 
-    def with_shapenet_mesh(self, root: Path, synset: str) -> "Shape":
+    def with_shapenet_mesh(self, root: Path, synset: str) -> "AnnotatedShape":
         """Add ShapeNetCore v2's mesh if it is at hand, and turn the framed cloud to fit it."""
         path = root / synset / self.model / "models/model_normalized.obj"
         if not path.exists():

@@ -47,7 +47,7 @@ def earlier_specimens(folder: Path, template: Mesh, targets: list[Path]) -> dict
     try:
         with table.open(encoding="utf-8", newline="") as file:
             rows = [{key: unescape_formula(row[key]) for key in HEADER} for row in DictReader(file)]
-        quality = [[float(row[key]) for key in QUALITY] for row in rows]
+        quality = [{key: float(row[key]) for key in QUALITY} for row in rows]
     except (KeyError, ValueError, TypeError, CsvError):
         raise BadFileError(table, "is not as this command wrote it; choose another -o") from None
     for row, values in zip(rows, quality, strict=True):
@@ -61,7 +61,8 @@ def earlier_specimens(folder: Path, template: Mesh, targets: list[Path]) -> dict
             raise BadFileError(file_name, "was registered with another template; choose another -o")
         none = np.empty(0, int)
         found[row["specimen"]] = Specimen(
-            Registration(laid.vertices, none, none, confidence, *values), row["repaired_via"]
+            Registration(laid.vertices, none, none, confidence, via=-1, **values),
+            row["repaired_via"],
         )
     return found
 

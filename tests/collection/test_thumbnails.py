@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from shapecode.collection.thumbnails import standing
+from shapecode.embedders.untrained import Geometric
 from shapecode.geometry.frame import upright_rotation
 
 
@@ -15,6 +16,6 @@ from shapecode.geometry.frame import upright_rotation
     ],
 )
 def test_only_a_clear_majority_or_the_user_overrules_a_shapes_own_up(guessed, up, expected):
-    records = np.zeros(len(guessed), record_type("ready"))
+    records = np.zeros(len(guessed), Geometric().record_type)
     records["upright"] = list(map(upright_rotation, guessed))
     np.testing.assert_array_equal(standing(records, up), list(map(upright_rotation, expected)))

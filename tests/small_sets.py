@@ -13,6 +13,7 @@ from shapecode.datasets.generated import BUILDERS
 from shapecode.embedders.backend import Backend
 from shapecode.embedders.transformers.weights import HubUnreachableError
 from shapecode.io.meshes import read_mesh
+from shapecode.shape.loading import load
 
 KINDS = ("airplane", "chair", "mug")
 
@@ -47,3 +48,14 @@ def need(*files):
         return [file.locate(Backend().weights) for file in files]
     except HubUnreachableError as error:
         pytest.skip(f"needs pretrained weights: {error}")
+
+
+def pedestal_table(folder):
+    """Upright its top is kept, and on its side that is taken for a floor."""
+    top = trimesh.Trimesh([[x, 0, z] for x in (-1, 1) for z in (-1, 1)], [[0, 1, 2], [1, 3, 2]])
+    (table := top + trimesh.creation.box([0.2, 1, 0.2]).apply_translation([0, -0.5, 0])).export(
+        folder / "table.off"
+    )
+    moved(folder / "table.off").export(folder / "turned.off")
+    assert not load(table).left_out and load(folder / "turned.off").whole
+    return folder / "table.off", folder / "turned.off"

@@ -8,11 +8,15 @@ import numpy as np
 import pytest
 import torch
 
-from collection import need, written
+from shapecode.embedders.backend import Backend
+from shapecode.embedders.normalised import normalise
+from shapecode.embedders.rendering import render_all_round
 from shapecode.embedders.transformers import dino, siglip
 from shapecode.embedders.transformers.on_gpu import InTorch
 from shapecode.embedders.transformers.running import Tensors
+from shapecode.shape.loading import load
 from shapecode.support.errors import BadFileError
+from small_sets import need, written
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 
@@ -25,7 +29,7 @@ def peer(weights):
 
 
 def view(tmp_path, side):
-    return all_round(Solid.of(from_path(written(tmp_path / "a.off", "chair"), {})), side)[4]
+    return render_all_round(normalise(load(written(tmp_path / "a.off", "chair"))), side)[4]
 
 
 def cosine(ours, theirs):
@@ -33,8 +37,8 @@ def cosine(ours, theirs):
 
 
 def in_float32(monkeypatch, module, device):
-    def loaded(model, options):
-        tensors = Tensors(model.weights.locate(options.weights))
+    def loaded(model, backend):
+        tensors = Tensors(model.weights.locate(backend.weights))
         return InTorch(model.layers(tensors), device), model.ends(tensors)
 
     monkeypatch.setattr(module, "loaded", loaded)
@@ -53,10 +57,10 @@ def test_dino_is_exact_in_float32_and_close_in_8_bits_without_empty_patches(
 
     shown = picture.reshape(8, 14, 8, 14).min(axis=(1, 3)).ravel() < 255
     assert 10 < shown.sum() < 50
-    assert cosine(dino.features(picture, Options()), tokens(picture)[shown].mean(0)) > 0.95
+    assert cosine(dino.features(picture, Backend()), tokens(picture)[shown].mean(0)) > 0.95
     in_float32(monkeypatch, dino, device)
     filled = picture.clip(max=254)
-    assert cosine(dino.features(filled, Options()), tokens(filled).mean(0)) > 0.9999
+    assert cosine(dino.features(filled, Backend()), tokens(filled).mean(0)) > 0.9999
 
 
 @torch.no_grad()
@@ -69,9 +73,9 @@ def test_both_halves_of_siglip_agree_with_transformers(tmp_path, monkeypatch):
         [text], padding="max_length", max_length=64, return_tensors="pt"
     )
     theirs = model(pieces.input_ids, (torch.tensor(filled) / 127.5 - 1).expand(1, 3, -1, -1))
-    assert cosine(siglip.embed_text(text, Options()), theirs.text_embeds[0]) > 0.995
+    assert cosine(siglip.embed_text(text, Backend()), theirs.text_embeds[0]) > 0.995
     in_float32(monkeypatch, siglip, "cpu")
-    assert cosine(siglip.embed_picture(filled, Options()), theirs.image_embeds[0]) > 0.9999
+    assert cosine(siglip.embed_picture(filled, Backend()), theirs.image_embeds[0]) > 0.9999
 
 
 def test_a_folder_of_weights_is_used_and_checked(tmp_path):
@@ -104,3 +108,36 @@ def test_with_no_network_the_error_says_what_to_do_and_the_geometric_code_works(
     assert all(words in failed.stderr for words in ("88 MB", "--weights DIR", "--code geometric"))
     code = np.array(worked.stdout.splitlines()[1].split(",")[2:], float)
     assert code.shape == (64,) and np.linalg.norm(code) == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("kept", [0, 4096, None])
+def test_a_damaged_copy_of_the_image_model_is_made_again(tmp_path, kept):
+    need(dino.WEIGHTS)
+    whole = dino.DINO.prepare(backend := Backend(cache=tmp_path))
+    for file in (*tmp_path.glob("*.onnx"), *tmp_path.glob("*.ends")):
+        content = file.read_bytes()
+        file.write_bytes(
+            content[:kept] if kept is not None else content[:-9000] + bytes(4096) + content[-4904:]
+        )
+    assert dino.DINO.prepare(backend) == whole
+
+
+def test_a_ready_code_does_not_depend_on_the_number_of_threads(tmp_path):
+    need(dino.WEIGHTS)
+    words = [
+        sys.executable,
+        "-m",
+        "shapecode.cli.main",
+        "encode",
+        written(tmp_path / "a.off", "chair"),
+    ]
+    runs = ({"OMP_NUM_THREADS": n, "SHAPECODE_CACHE": str(tmp_path / n)} for n in "12")
+    one, two = (subprocess.check_output(words, env=os.environ | more) for more in runs)
+    assert one == two
+
+
+def test_only_a_hub_that_does_not_answer_skips_a_test(tmp_path, monkeypatch):
+    (tmp_path / "model.safetensors").write_bytes(b"something else")
+    monkeypatch.setenv("SHAPECODE_WEIGHTS", str(tmp_path))
+    with pytest.raises(BadFileError, match="damaged"):
+        need(dino.WEIGHTS)

@@ -2,30 +2,34 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import trimesh
 
-from collection import class_folders, moved, rows, written
 from shapecode.api import Library
-from shapecode.support.wiring import code
+from shapecode.collection import Collection
+from shapecode.embedders.untrained import Geometric
+from shapecode.shape import tasks
+from small_sets import class_folders, moved, rows, written
 
 
 @pytest.fixture
 def worked(tmp_path, monkeypatch):
     """The names of the files that were encoded."""
-    names, record = [], code.record
+    names, embed_one = [], Geometric.embed_one
 
-    def counted(given, *more):
-        names.append(given.path.name)
-        if given.path.name == "stop.off":
+    def counted(embedder, shape):
+        names.append(shape.path.name)
+        if shape.path.name == "stop.off":
             raise KeyboardInterrupt
-        return record(given, *more)
+        return embed_one(embedder, shape)
 
     monkeypatch.setenv("SHAPECODE_CACHE", str(tmp_path / ".cache"))
-    monkeypatch.setattr(sources, "SETTLED_SECONDS", 0)
-    monkeypatch.setattr(code, "record", counted)
+    monkeypatch.setattr(tasks, "SETTLED_SECONDS", 0)
+    monkeypatch.setattr(Geometric, "embed_one", counted)
     return names
 
 
@@ -85,14 +89,59 @@ def test_a_cache_that_is_damaged_or_cannot_be_made_costs_only_time(
     assert capsys.readouterr().err.count("nothing is kept for next time") == 2
 
 
-def test_processes_give_what_one_does(tmp_path, monkeypatch):
+def test_a_result_that_is_damaged_in_the_cache_is_made_again(tmp_path, worked):
+    expected = codes(path := written(tmp_path / "a.off", "chair"))
+    database, stored = next(tmp_path.glob(".cache/*.sqlite")), expected.astype("<f2").tobytes()
+    database.write_bytes(database.read_bytes().replace(stored, bytes(len(stored))))
+    np.testing.assert_array_equal(codes(path), expected)
+    assert worked == ["a.off"] * 2
 
-    paths = [*class_folders(tmp_path, [0]), tmp_path / "absent.off"]
-    jobs, results, errors = [sources.Job((str(path),), (None,)) for path in paths], [], []
+
+def test_processes_give_what_one_does(tmp_path, monkeypatch):
+    paths, results, errors = [*class_folders(tmp_path, [0]), tmp_path / "absent.off"], [], []
+    monkeypatch.setattr(Geometric, "jobs_per_worker", 1)
     for cores in (1, 2):
-        monkeypatch.setattr(computing, "core_count", lambda cores=cores: cores)
-        options = Options("geometric", database=f"{cores} cores")
-        work = encoding("geometric")._replace(per_worker=1)
-        results.append(computing.computed(work, jobs, options, errors.append))
-    assert results[0] == results[1] and list(map(bool, results[0])) == [True, True, True, False]
+        monkeypatch.setattr(tasks, "core_count", lambda cores=cores: cores)
+        results.append(
+            Collection(
+                paths, Geometric(), False, errors.append, tmp_path / f"{cores}.sqlite"
+            ).records
+        )
+    assert results[0].tobytes() == results[1].tobytes() and len(results[0]) == 3
     assert [error.path for error in errors] == paths[-1:] * 2
+
+
+EMBEDDER = """
+import sys
+from dataclasses import dataclass
+import numpy as np
+from shapecode.api import Embedder
+
+@dataclass(frozen=True)
+class Extents(Embedder):
+    power: float = 1
+    size = 3
+
+    def embed_one(self, shape):
+        print("embedded", file=sys.stderr)
+        return self.record(code=np.ptp(shape.surface.vertices, axis=0) ** self.power + 0)
+"""
+
+
+def test_a_new_embedder_is_cached_until_its_settings_or_its_code_change(tmp_path):
+    def run(power):
+        program = f"import mine, shapecode.api as api; print(api.Collection('a.off', mine.Extents({power})).codes.sum())"
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", program],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return float(done.stdout), "embedded" in done.stderr
+
+    trimesh.creation.box([1, 2, 3]).export(tmp_path / "a.off")
+    (tmp_path / "mine.py").write_text(EMBEDDER)
+    assert [run(1), run(1), run(2)] == [(6, True), (6, False), (14, True)]
+    (tmp_path / "mine.py").write_text(EMBEDDER.replace("+ 0", "+ 1"))
+    assert run(1) == (9, True)

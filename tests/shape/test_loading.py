@@ -12,16 +12,19 @@ from shapecode.geometry.local_features import POSE_FREE, local_features
 from shapecode.io.pictures import read_picture
 from shapecode.metrics.likeness import intersection_over_union
 from shapecode.representations import rasterise_mesh
+from shapecode.representations.shapes import formats_of, rasterise_shape
+from shapecode.shape.loading import load
 from shapecode.support.errors import BadFileError
 from shapecode.training.orienter import COMPOSED, coarse_grids, turned_cells
 
 CHAIR = generated_mesh("chair")
 RASTERS = rasterise_mesh(CHAIR, DEFAULTS["rasters"])
+FORMATS = formats_of(DEFAULTS["rasters"])
 
 
 def as_trained(shape, name, rotation=AXIS_ROTATIONS[0]):
     rasters = DEFAULTS["rasters"]
-    return as_given(shape, rasters).rasterised(rotation, {name: rasters[name]})[name]
+    return rasterise_shape(load(shape, formats=FORMATS), rotation, {name: rasters[name]})[name]
 
 
 def in_order(points):
@@ -46,7 +49,7 @@ def test_bad_files_are_refused_by_name(tmp_path, name, content, cause):
     path = tmp_path / name
     path.write_bytes(content) if isinstance(content, bytes) else np.save(path, content)
     with pytest.raises(BadFileError, match=f"{name}: .*{cause}"):
-        as_given(path, DEFAULTS["rasters"])
+        load(path, formats=FORMATS)
 
 
 def test_binvox_has_the_axes_that_trimesh_gives_it(tmp_path):
@@ -54,7 +57,7 @@ def test_binvox_has_the_axes_that_trimesh_gives_it(tmp_path):
         trimesh.voxel.VoxelGrid(RASTERS["voxels"]).export(file_type="binvox")
     )
     np.testing.assert_array_equal(
-        as_given(tmp_path / "a.binvox", DEFAULTS["rasters"]).data, RASTERS["voxels"]
+        load(tmp_path / "a.binvox", formats=FORMATS).data, RASTERS["voxels"]
     )
 
 
@@ -104,7 +107,7 @@ def test_views_are_taken_in_numbered_order_and_on_any_plain_background(tmp_path)
     assert (as_trained(tmp_path, "views") == RASTERS["views"]).mean() > 0.995
     (tmp_path / "view_30.png").unlink()
     with pytest.raises(BadFileError, match="3 images, but the model takes a shape as 4 views"):
-        as_given(tmp_path, DEFAULTS["rasters"])
+        load(tmp_path, formats=FORMATS)
 
 
 @pytest.mark.parametrize("label", ["chair", "car", "mug"])
@@ -146,11 +149,11 @@ def test_a_large_grid_is_cropped_and_pooled(tmp_path, suffix):
     np.save(path, grid) if suffix == ".npy" else path.write_bytes(
         b"#binvox 1\ndim 320 30 20\ndata\n" + runs
     )
-    np.testing.assert_array_equal(as_given(path, DEFAULTS["rasters"]).data, small)
+    np.testing.assert_array_equal(load(path, formats=FORMATS).data, small)
 
 
 def test_a_trimesh_scene_of_points_and_cameras_is_a_cloud():
-    given = as_given(trimesh.load(SCAN_FILES / "points_and_cameras.glb"), DEFAULTS["rasters"])
+    given = load(trimesh.load(SCAN_FILES / "points_and_cameras.glb"), formats=FORMATS)
     np.testing.assert_allclose(given.data, np.loadtxt(SCAN_FILES / "clean.xyz"), atol=1e-5)
 
 

@@ -1,5 +1,7 @@
 """The code itself, and the commands on it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
@@ -7,14 +9,19 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from collection import KINDS, class_folders, moved, need, rows, written
 from shapecode.api import Library, ShapecodeError
-from shapecode.collection.rows import nearest, nearest_others
+from shapecode.collection.rows import Rows, nearest, nearest_others
+from shapecode.embedders.descriptors import shape_dna
 from shapecode.embedders.transformers import dino, siglip
+from shapecode.embedders.untrained import Geometric
 from shapecode.geometry.axes import canonical_axes
 from shapecode.geometry.mesh import Mesh
 from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.representations.shapes import rasterise_shape
+from shapecode.shape.loading import load
+from shapecode.storage.codes import read_codes, write_codes
 from shapecode.support.bundle import default_rasters
+from small_sets import KINDS, class_folders, moved, need, pedestal_table, rows, written
 
 GEOMETRIC = ("--code", "geometric")
 
@@ -44,10 +51,12 @@ def test_a_spheres_spectrum_is_the_closed_form_and_an_open_or_broken_mesh_has_no
     ball = trimesh.creation.icosphere(4)
     mesh = Mesh(np.array(ball.vertices), np.array(ball.faces), np.arange(len(ball.faces)))
     expected = np.repeat([2, 6, 12], [3, 5, 7]) * 4 * np.pi
-    np.testing.assert_allclose(np.exp(spectrum(mesh, 15)), expected, rtol=0.05)
-    assert spectrum(mesh.with_faces(np.arange(len(mesh.faces)) % 5 > 0), 15) is None
+    np.testing.assert_allclose(np.exp(shape_dna(mesh, 15)), expected, rtol=0.05)
+    assert shape_dna(mesh.with_faces(np.arange(len(mesh.faces)) % 5 > 0), 15) is None
     two = np.vstack([mesh.faces, mesh.faces + len(mesh.vertices)])
-    assert spectrum(Mesh(np.vstack([mesh.vertices, mesh.vertices + 3]), two, two[:, 0]), 15) is None
+    assert (
+        shape_dna(Mesh(np.vstack([mesh.vertices, mesh.vertices + 3]), two, two[:, 0]), 15) is None
+    )
 
 
 def test_a_bent_pose_is_nearer_than_a_straight_figure_of_another_build():
@@ -62,13 +71,15 @@ def test_a_bent_pose_is_nearer_than_a_straight_figure_of_another_build():
 
 
 def test_nearest_codes_agree_with_brute_force():
-    table = np.zeros(300, record_type("geometric"))
+    table = np.zeros(300, Geometric().record_type)
     table["code"], table["spectrum"] = np.random.default_rng(0).normal(size=(300, 64)) / 8, np.nan
     every = cdist(*[table["code"].astype(float)] * 2)
-    found, distances = nearest(table[:20], table, 7)
+    found, distances = nearest(Geometric(), Rows.of(table[:20]), Rows.of(table), 7)
     np.testing.assert_array_equal(found, every[:20].argsort()[:, :7])
     np.testing.assert_allclose(distances, np.sort(every[:20])[:, :7], atol=1e-3)
-    np.testing.assert_array_equal(nearest_others(table, 3)[0], every.argsort()[:, 1:4])
+    np.testing.assert_array_equal(
+        nearest_others(Geometric(), Rows.of(table), 3)[0], every.argsort()[:, 1:4]
+    )
 
 
 def test_tiers_by_hand():
@@ -86,7 +97,7 @@ def test_a_turned_copy_and_its_cloud_find_their_mesh(shapes, code):
 
 def test_voxels_and_any_number_of_pictures_find_their_class(shapes, tmp_path, capsys):
     need(dino.WEIGHTS)
-    rasters = rasterise_file(shapes / "chair/0.off", np.eye(3), default_rasters())
+    rasters = rasterise_shape(load(shapes / "chair/0.off"), np.eye(3), default_rasters())
     np.save(tmp_path / "grid.npy", rasters["voxels"])
     np.save(tmp_path / "stack.npy", rasters["views"][:3])
     (pictures := tmp_path / "pictures").mkdir()
@@ -172,6 +183,15 @@ def test_words_label_and_find_shapes_in_any_pose(tmp_path, capsys):
         ("search", "name a shape"),
         ("search a.off --text chair --in b", "takes no other query"),
         ("search --text chair --in codes.h5", "stored codes know no words"),
+        ("search a.off --in codes.h5 --in-via views", "--in-via cannot change stored codes"),
+        ("encode codes.h5 --via views --model m", "--via cannot change stored codes"),
+        ("encode codes.h5 --up z --model m", "--up cannot change stored codes"),
+        ("encode codes.h5 --keep-clutter", "--keep-clutter cannot change stored codes"),
+        ("search a.off --in codes.h5 --up z", "--up has no effect"),
+        ("classify a.off --classes a --front z", "--front has no effect"),
+        ("encode a.off --code geometric --weights w", "--weights has no effect"),
+        ("duplicates codes.h5", "stored codes will not do"),
+        ("match a.off b.off -o map.txt --up z", "needs --picture"),
         ("browse a.off -o page.txt", "ending in .html"),
     ],
 )
@@ -185,3 +205,63 @@ def test_options_that_cannot_take_effect_are_errors(words, cause, capsys):
 def test_degenerate_clouds_get_a_code_and_are_their_own_duplicates(cloud, code):
     assert np.linalg.norm(Library(code).encode(cloud).codes) == pytest.approx(1, abs=1e-3)
     assert len(Library().duplicates([cloud, cloud * 2.0])) == 1
+
+
+def test_adding_to_a_store_keeps_its_labels_and_splits(tmp_path, capsys):
+    paths, store = class_folders(tmp_path, [0]), tmp_path / "store.h5"
+    rows(capsys, "encode", *paths[:2], "-o", store, *GEOMETRIC)
+    columns = {"labels": np.array(["a", "b"]), "splits": np.array(["train", "test"])}
+    write_codes(store, replace(read_codes(store), **columns))
+    _, said = rows(capsys, "encode", paths[2], "-o", store, *GEOMETRIC, status=1)
+    assert "holds labels" in said
+    rows(capsys, "encode", store, *paths[1:], "-o", store, *GEOMETRIC)
+    grown = read_codes(store)
+    assert grown.ids.tolist() == list(map(str, paths))
+    assert (grown.labels.tolist(), grown.splits.tolist()) == (["a", "b", ""], ["train", "test", ""])
+    np.testing.assert_array_equal(
+        grown.means["geometric"], Library("geometric").encode(paths).codes
+    )
+
+
+def test_a_damaged_store_is_refused(shapes, tmp_path):
+    Library("geometric").encode(shapes).save(store := tmp_path / "codes.h5")
+    first = read_codes(store).means["geometric"][0].tobytes()
+    store.write_bytes(store.read_bytes().replace(first, bytes(len(first))))
+    with pytest.raises(ShapecodeError, match="cannot be read as codes"):
+        Library("geometric").encode(store)
+
+
+def test_no_copy_is_at_distance_minus_zero(shapes, capsys):
+    found, _ = rows(capsys, "search", shapes, "--in", shapes, "-k", 1, *GEOMETRIC)
+    assert {row["distance"] for row in found} == {"0"}
+
+
+def test_a_clean_shape_that_looks_cluttered_keeps_its_copy_and_its_class(shapes, tmp_path, code):
+    (table, turned), library = pedestal_table(tmp_path), Library(code)
+    trimesh.creation.box([0.2, 1, 0.2]).export(leg := tmp_path / "leg.off")
+    library.encode([turned, shapes]).save(store := tmp_path / "codes.h5")
+    for query, gallery, copy in (
+        (turned, [table, shapes], table),
+        (table, [turned, shapes], turned),
+        (table, store, turned),
+    ):
+        (hits,) = library.search(query, gallery).values()
+        assert hits[0].name == str(copy) and hits[0].distance < hits[1].distance / 2
+    assert library.classify(turned, {"table": table, "chair": shapes / "chair"})[0].label == "table"
+    assert [[one.name for one in group] for group in library.duplicates([table, turned, leg])] == [
+        [str(table), str(turned)]
+    ]
+
+
+def test_scans_are_not_alike_for_standing_on_floors(shapes):
+    def on_floor(path):
+        points = trimesh.sample.sample_surface(trimesh.load_mesh(path), 3000, seed=0)[0]
+        floor = (
+            np.random.default_rng(0).uniform(-1, 1, (9000, 3)) * 1.5 * np.ptp(points, axis=0).max()
+        )
+        floor[:, 1] = points[:, 1].min()
+        return np.r_[points, floor]
+
+    gallery = [on_floor(shapes / "mug/0.off"), shapes / "chair/1.off"]
+    (hits,) = Library("geometric").search(on_floor(shapes / "chair/0.off"), gallery).values()
+    assert hits[0].name == str(shapes / "chair/1.off")

@@ -8,6 +8,8 @@ from sklearn.metrics import average_precision_score
 
 from shapecode.datasets.folds import are_few, rounds, with_folds
 from shapecode.embedders import blending
+from shapecode.embedders.labelling import Predictions, SupportSet
+from shapecode.embedders.untrained import Geometric
 from shapecode.metrics.softmax import softmax
 from shapecode.unicode.classification import ridge
 
@@ -20,7 +22,7 @@ def opinion(strength, seed):
 
 
 def records_of(codes):
-    records = np.full(len(codes), np.nan, record_type("geometric"))
+    records = np.full(len(codes), np.nan, Geometric().record_type)
     records["code"] = codes / np.linalg.norm(codes, axis=1, keepdims=True)
     return records
 
@@ -31,14 +33,14 @@ def clusters(noise, seed):
 
 @pytest.mark.parametrize(("ours", "trained", "weights"), [(3, 0, [0]), (0, 3, [1]), (2, 2, [0.5])])
 def test_a_classifier_is_weighed_by_what_it_knows(ours, trained, weights):
-    verdicts = Verdicts(opinion(ours, 0), np.ones(200), np.zeros(200, bool))
-    assert blending.label_weight(verdicts, opinion(trained, 1), TRUTH) in weights
+    predictions = Predictions(opinion(ours, 0), np.ones(200), np.zeros(200, bool))
+    assert blending.label_weight(predictions, opinion(trained, 1), TRUTH) in weights
 
 
 def test_an_example_keeps_its_label_whatever_training_says():
-    verdicts = Verdicts(np.array([[1.0, 0], [1, 0]]), np.ones(2), np.array([True, False]))
-    chances = blending.blended_chances(verdicts, np.array([[0, 1.0], [0, 1]]), 1)
-    assert chances.argmax(axis=1).tolist() == [0, 1]
+    predictions = Predictions(np.array([[1.0, 0], [1, 0]]), np.ones(2), np.array([True, False]))
+    probabilities = blending.blend_probabilities(predictions, np.array([[0, 1.0], [0, 1]]), 1)
+    assert probabilities.argmax(axis=1).tolist() == [0, 1]
 
 
 def test_search_trusts_the_better_code_and_a_copy_always_comes_first():
@@ -59,11 +61,11 @@ def test_average_precision_agrees_with_scikit_learn():
 def test_unlabelled_shapes_help_but_make_no_stranger_familiar():
     records, labels = records_of(clusters(0.22, 0)), KINDS.astype(str)
     strangers = records_of(np.eye(64)[9] + clusters(0.05, 1) - np.eye(64)[KINDS])
-    few = Lessons(records[:8], labels[:8])
-    more = few.with_guesses(np.concatenate([records[8:120], strangers[:50]]))
-    before, after = (one.judge(records[120:]).chances.argmax(axis=1) for one in (few, more))
+    few = SupportSet(records[:8], labels[:8])
+    more = few.with_pseudo_labels(np.concatenate([records[8:120], strangers[:50]]))
+    before, after = (one.predict(records[120:]).probabilities.argmax(axis=1) for one in (few, more))
     assert (after == KINDS[120:]).sum() > (before == KINDS[120:]).sum()
-    assert (more.judge(strangers).familiarity == few.judge(strangers).familiarity).all()
+    assert (more.predict(strangers).in_distribution == few.predict(strangers).in_distribution).all()
 
 
 def test_each_label_is_judged_once_and_never_by_its_twin():

@@ -7,7 +7,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from collection import class_folders, moved, rows
+from shapecode.collection import Collection
+from shapecode.collection import browser as writing
+from shapecode.collection.rows import Rows
+from shapecode.embedders.untrained import Geometric
+from small_sets import class_folders, moved, rows
 
 MARKUP = "<img src=x onerror=alert(1)>{{7}}<!--<script>椅子"
 
@@ -71,12 +75,14 @@ def test_ten_thousand_shapes_make_only_the_tiles_in_sight(tmp_path, page, monkey
         "geometric",
     )
     picture = base64.b64decode(re.search(r'"pictures":\["(.*?)"', html.read_text("utf-8"))[1])
-    rng, table = np.random.default_rng(0), np.zeros(10_000, record_type("geometric"))
-    table["code"], table["spectrum"] = rng.normal(size=table["code"].shape), np.nan
+    rng = np.random.default_rng(0)
+    table = np.full(10_000, np.nan, Geometric().record_type)
+    table["code"] = rng.normal(size=table["code"].shape)
     monkeypatch.setattr(
-        writing, "arranged", lambda _: (rng.random((10_000, 2)), np.zeros(10_000, int))
+        writing, "arrange", lambda _: (rng.random((10_000, 2)), np.zeros(10_000, int))
     )
-    writing.write_page(html, [f"{n}.off" for n in range(10_000)], table, [picture] * 10_000, [])
+    monkeypatch.setattr(writing, "draw_thumbnails", lambda *_: [picture] * 10_000)
+    Collection(Rows.of(table, [f"{n}.off" for n in range(10_000)]), Geometric()).browse(html)
     page.goto(html.as_uri())
     page.evaluate("document.getElementById('list').scrollTop = 1e9")
     page.click("#list .tile[title='9999.off']")
