@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from helpers import DEFAULTS, generated_mesh, mesh_of, real_data
 from shapecode.datasets.generated import BUILDERS
 from shapecode.geometry.clutter.clouds import cloud_object
+from shapecode.geometry.clutter.floor import find_floor
 from shapecode.geometry.clutter.meshes import mesh_object
 from shapecode.geometry.clutter.specks import grid_object
 from shapecode.geometry.primitives import join
@@ -106,3 +107,9 @@ def test_real_clean_shapes_are_left_as_they_are():
     assert [path for path in meshes[::5] if mesh_object(read_mesh(path)).left_out] == []
     clouds = sorted(real_data("ModelNet40_clouds").rglob("*.npy"))[::20]
     assert np.mean([bool(cloud_object(np.load(path)).left_out) for path in clouds]) < 0.005
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sheet_whose_roughness_underflows_is_fitted():
+    points = np.random.default_rng(0).random((200, 3)) * [1, 1, 1e-320]
+    assert find_floor(points) is None

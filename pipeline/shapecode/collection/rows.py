@@ -15,7 +15,6 @@ from shapecode.support.files import as_text
 from shapecode.support.types import Array
 
 BLOCK = 2**24  # distances at once
-BOTH_WHOLE = 5  # a further penalty: any two scans look alike while both have their floors
 
 
 class Rows(NamedTuple):
@@ -133,7 +132,8 @@ def merge_rows(stores: dict[Path, Rows], fresh: Rows, embedder: Embedder) -> Row
 def nearest(embedder: Embedder, queries: Rows, gallery: Rows, count: int) -> tuple[Array, Array]:
     """Positions (Q, count) in the gallery, the nearest first, and their distances.
 
-    Two shapes are as near as their nearest readings, after the penalty for a second one.
+    Two shapes are as near as their nearest readings, after the penalty for a second one. Two
+    second readings are not compared, as any two scans look alike while both have their floors.
     """
     size, penalty = len(gallery.names), embedder.second_reading_penalty
     twice, others = gallery.second_readings()
@@ -141,19 +141,16 @@ def nearest(embedder: Embedder, queries: Rows, gallery: Rows, count: int) -> tup
         np.concatenate([gallery.records, others]) if len(twice) else gallery.records
     )
 
-    def to_shapes(records: Array, both: float) -> Array:
-        apart = index(records)
-        apart[:, twice] = np.fmin(apart[:, twice], both * apart[:, size:])
-        return apart[:, :size]
-
     shape, step = (len(queries.names), min(count, size)), max(BLOCK // max(size, 1), 1)
     positions, distances = np.zeros(shape, int), np.zeros(shape)
     asked_twice, asked_others = queries.second_readings()
     for start in range(0, shape[0] if shape[1] else 0, step):
-        block = to_shapes(queries.records[start : start + step], penalty)
+        apart = index(queries.records[start : start + step])
+        block = apart[:, :size]
+        block[:, twice] = np.minimum(block[:, twice], penalty * apart[:, size:])
         if (inside := (start <= asked_twice) & (asked_twice < start + step)).any():
-            at, second = asked_twice[inside] - start, to_shapes(asked_others[inside], BOTH_WHOLE)
-            block[at] = np.fmin(block[at], penalty * second)
+            at, second = asked_twice[inside] - start, index(asked_others[inside])[:, :size]
+            block[at] = np.minimum(block[at], penalty * second)
         best = np.sort(np.argpartition(block, shape[1] - 1)[:, : shape[1]])
         best = np.take_along_axis(
             best, np.take_along_axis(block, best, 1).argsort(kind="stable"), 1

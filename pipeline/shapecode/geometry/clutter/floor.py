@@ -106,7 +106,7 @@ def _fitted(sheet: Array) -> tuple[Array, Array, float]:
     for _ in range(3):
         origin = sheet.mean(axis=0)
         axes = np.linalg.eigh((sheet - origin).T @ (sheet - origin))[1].T
-        offsets = np.abs((sheet - origin) @ axes[0])
-        noise = float(np.sqrt(np.mean(offsets**2)))
-        sheet = sheet[offsets <= 3 * noise]
+        squares = ((sheet - origin) @ axes[0]) ** 2
+        noise = float(np.sqrt(squares.mean()))
+        sheet = sheet[squares <= 9 * squares.mean()]
     return origin, axes, noise
