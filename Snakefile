@@ -4,33 +4,24 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/cluster.smk"
-include: "workflow/rules/datasets/sets.smk"
-include: "workflow/rules/datasets/downloads.smk"
-include: "workflow/rules/report/common.smk"
-include: "workflow/rules/unicode/common.smk"
 include: "workflow/rules/unicode/data.smk"
-include: "workflow/rules/library/codes.smk"
-include: "workflow/rules/library/results.smk"
+include: "workflow/rules/library.smk"
 include: "workflow/rules/unicode/codes.smk"
 include: "workflow/rules/unicode/classification.smk"
 include: "workflow/rules/unicode/translation.smk"
 include: "workflow/rules/unicode/retrieval.smk"
-include: "workflow/rules/unicode/annotated.smk"
 include: "workflow/rules/unicode/segmentation.smk"
 include: "workflow/rules/unicode/keypoints.smk"
-include: "workflow/rules/unicode/model.smk"
-include: "workflow/rules/matching/common.smk"
-include: "workflow/rules/matching/benchmark.smk"
-include: "workflow/rules/matching/results.smk"
+include: "workflow/rules/unicode/export.smk"
+include: "workflow/rules/drc.smk"
 
 
-for task in SETTINGS["extra_tasks"]:
+for task in CONFIG.extra_tasks:
 
     include: source_of(task).with_name("rules.smk")
 
 
-include: "workflow/rules/report/rules.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/running.smk"
 
 
@@ -38,13 +29,13 @@ rule all:
     default_target: True
     input:
         rules.report.output,
-        lambda _: rules.export.output if arrived(DATASET) else [],
-        lambda _: result_files(),
+        lambda _: rules.export.output if arrived() else [],
+        lambda _: CONTENTS.files(),
 
 
 rule data:
     input:
-        lambda _: attempts(wanted_rows()),
+        lambda _: DATA.attempts(DATA.wanted_rows()),
 
 
 rule rasters:
@@ -54,12 +45,12 @@ rule rasters:
 
 rule codes:
     input:
-        expand(rules.encode.output, variant=RUNS),
+        expand(rules.encode.output, variant=RUNS.plans),
 
 
 rule ready_codes:
     input:
-        expand(rules.merge_shards.output, collection="shapes", code=READY),
+        expand(rules.merge_shards.output, collection="shapes", code="ready"),
 
 
 rule model:
@@ -69,12 +60,12 @@ rule model:
 
 rule tasks:
     input:
-        lambda _: result_files("tasks"),
+        lambda _: CONTENTS.files("tasks"),
 
 
 rule matching:
     input:
-        lambda _: result_files("matching"),
+        lambda _: CONTENTS.files("matching"),
 
 
 # The study with all its slow sets. Each is a target too: the matching results with that set.
@@ -83,7 +74,7 @@ rule everything:
         rules.all.input,
 
 
-for slow in MATCHING["slow"]:
+for slow in MATCHING.slow:
 
     rule:
         name:

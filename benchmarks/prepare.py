@@ -127,7 +127,7 @@ def shard_jobs(folder: Path, catalogue: Path, shards: int) -> tuple[float, float
         words = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
         words += ["--earlier", str(folder / "none"), str(folder / "none")]
         words += ["--settings", json.dumps({"rasters": RASTERS, "keep_clutter": False})]
-        command = [sys.executable, "-m", "shapecode.unicode.data.rasterise", *words]
+        command = [sys.executable, "-m", "shapecode.studies.unicode.data.rasterise", *words]
         jobs.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
     ended = [os.wait4(job.pid, 0) for job in jobs]
     if any(status for _, status, _ in ended):

@@ -2,7 +2,7 @@
 
 from helpers import TINY
 from shapecode.support.bundle import bundled_yaml
-from shapecode.unicode.data import catalogue, merge, rasterise
+from shapecode.studies.unicode.data import catalogue, merge, rasterise
 
 DATASETS = bundled_yaml("config/datasets.yaml")
 SPLITTING = {"seed": 0, "needs_test_split": False, "folded": False, **TINY["classes"]}

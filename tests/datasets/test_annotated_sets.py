@@ -17,9 +17,9 @@ from shapecode.representations import rasterise_mesh
 from shapecode.storage.records import read_json
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError
-from shapecode.unicode.annotated import annotate
-from shapecode.unicode.annotated.annotations import Annotations
-from shapecode.unicode.data import generate, split
+from shapecode.studies.unicode.annotated import annotate
+from shapecode.studies.unicode.annotated.annotations import Annotations
+from shapecode.studies.unicode.data import generate, split
 
 ROWS = bundled_yaml("config/annotated.yaml")
 CHAIR = generated_mesh("chair")

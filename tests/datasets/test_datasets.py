@@ -19,7 +19,7 @@ from shapecode.io.writing import write_off
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
 from shapecode.support.errors import ShapecodeError
-from shapecode.unicode.data import generate, rasterise, split
+from shapecode.studies.unicode.data import generate, rasterise, split
 
 
 @pytest.mark.parametrize("label", BUILDERS)

@@ -12,9 +12,9 @@ from shapecode.datasets.deformable.parts import part_named
 from shapecode.datasets.deformable.selection import select_sets
 from shapecode.geometry.geodesics import Graph
 from shapecode.io.writing import write_off
-from shapecode.matching.benchmark import generate_creatures, score
-from shapecode.matching.benchmark.evaluation import Ruler
-from shapecode.matching.benchmark.tables.scores import score_table
+from shapecode.studies.drc import generate_creatures, score
+from shapecode.studies.drc.evaluation import Ruler
+from shapecode.studies.drc.tables.scores import score_table
 from shapecode.storage.records import read_rows, write_json
 from shapecode.support.bundle import bundled_yaml
 

@@ -24,8 +24,8 @@ from shapecode.io.writing import write_off
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
 from shapecode.support.errors import BadFileError
-from shapecode.support.wiring import _listing, fingerprint
-from shapecode.unicode.data import split
+from shapecode.runner.wiring import _listing, fingerprint
+from shapecode.studies.unicode.data import split
 
 PLAIN = MESH_FILES / "ok/off_plain.off"
 

@@ -18,7 +18,7 @@ from shapecode.geometry.subdivision import subdivided
 from shapecode.geometry.surface import Surface
 from shapecode.io.meshes import read_mesh
 from shapecode.matching.analysis import outline
-from shapecode.matching.benchmark.evaluation import Ruler
+from shapecode.studies.drc.evaluation import Ruler
 from shapecode.matching.methods.drape.arap import best_rotations, nearest_rotations
 from shapecode.matching.methods.drape.closest import closest
 from shapecode.matching.methods.drape.coarse_pair import CoarsePair

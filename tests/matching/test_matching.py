@@ -14,7 +14,7 @@ from shapecode.api.matching import analysed
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.analysis import SIGNATURE_COLUMNS
-from shapecode.matching.benchmark.evaluation import (
+from shapecode.studies.drc.evaluation import (
     Ruler,
     cumulative_curve,
     errors_with_flips,

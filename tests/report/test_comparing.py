@@ -6,7 +6,7 @@ from shapecode.api import ShapecodeError, compare
 from shapecode.cli.main import main
 from shapecode.report.cells import MISSING
 from shapecode.report.tables import Table, write_table
-from shapecode.support.running.history import RunRecord, read_runs
+from shapecode.storage.run_record import RunRecord, read_runs
 from shapecode.support.settings import merged, resolve_settings
 
 

@@ -24,7 +24,7 @@ from shapecode.io.writing import write_off
 from shapecode.matching.registration.procrustes import shape_space
 from shapecode.storage.codes import read_codes, write_codes
 from shapecode.storage.rasters import RasterStore
-from shapecode.support.running.history import read_runs
+from shapecode.storage.run_record import read_runs
 from shapecode.training.frozen import load_model
 from shapecode.training.point_code import load_categories
 from small_sets import need

@@ -27,7 +27,7 @@ from shapecode.training.objective import (
 from shapecode.training.runtime import generator
 from shapecode.training.shapes import Shapes
 from shapecode.training.variants import Variant, variant_settings
-from shapecode.unicode.classification.fitting import fit_classifier, fusion_weights
+from shapecode.studies.unicode.classification.fitting import fit_classifier, fusion_weights
 from tiny_training import (
     CPU,
     NAMES,

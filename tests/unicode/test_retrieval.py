@@ -21,8 +21,8 @@ from shapecode.storage.codes import Codes, write_codes
 from shapecode.storage.rasters import write_store
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.training.classifier import SHARED, Classifier, save_classifiers
-from shapecode.unicode.retrieval import retrieve
-from shapecode.unicode.retrieval.retrieve import _write_lists
+from shapecode.studies.unicode.retrieval import retrieve
+from shapecode.studies.unicode.retrieval.retrieve import _write_lists
 
 
 def test_scores_equal_the_official_evaluators():

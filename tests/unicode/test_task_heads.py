@@ -10,9 +10,9 @@ from shapecode.metrics.accuracy import mean_iou
 from shapecode.metrics.keypoints import transfer_errors
 from shapecode.representations.voxels import raster as voxels
 from shapecode.storage.codes import ALL, MIX, Codes
-from shapecode.unicode.keypoints.descriptor import semi_hard_triplet_loss
-from shapecode.unicode.keypoints.fitting import fit_descriptor
-from shapecode.unicode.segmentation.fit_decoders import fit_segmenter
+from shapecode.studies.unicode.keypoints.descriptor import semi_hard_triplet_loss
+from shapecode.studies.unicode.keypoints.fitting import fit_descriptor
+from shapecode.studies.unicode.segmentation.fit_decoders import fit_segmenter
 
 
 def test_mean_iou_agrees_with_scikit_learn():

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
-from shapecode.unicode.translation import linear
-from shapecode.unicode.translation.measuring import blend_rows
+from shapecode.studies.unicode.translation import linear
+from shapecode.studies.unicode.translation.measuring import blend_rows
 
 
 @pytest.mark.parametrize("ridge", [1e-9, 2e5])

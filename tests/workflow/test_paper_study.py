@@ -11,7 +11,7 @@ from helpers import compiled_latex, run_workflow, shrunk
 from loopback import TOKEN, serving
 from paper_project import RESULTS, jobs_in
 from shapecode.storage.records import read_rows
-from shapecode.support.running.history import read_runs
+from shapecode.storage.run_record import read_runs
 from shapecode.support.settings import resolve_settings
 from shapecode.support.trees import differing_settings
 

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -9,60 +10,47 @@ if SOURCE.is_dir():
     inherited = filter(None, [os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join([str(SOURCE), *inherited]))
 
-from shapecode.datasets.sources import source_paths
-from shapecode.support.bundle import PACKAGE, bundled_yaml
-from shapecode.support.choices import users_modules
-from shapecode.support.digest import value_digest
-from shapecode.support.errors import ShapecodeError
-from shapecode.support.memory import collect_seldom
-from shapecode.support.plugins import allow, root_of, short_name, source_of
-from shapecode.support.running.job_server import ADDRESS, CLIENT
-from shapecode.support.secrets import AddressFilter
-from shapecode.support.settings import resolve_settings
-from shapecode.support.wiring import as_json, code, content, exposed, fingerprint, flags
+from shapecode.runner.contents import Contents, Text, showing
+from shapecode.runner.data import Data
+from shapecode.runner.runs import Runs, of, of_runs
+from shapecode.runner.session import Session, refusing
+from shapecode.runner.settings import refuse_settings
+from shapecode.runner.wiring import RUN_STAGE, as_json, code, content, stage
+from shapecode.support.bundle import bundled_yaml
+from shapecode.support.plugins import source_of
+
+with refusing(config):
+    SESSION = Session(workflow, config)
+    CONFIG, RESULTS = SESSION.settings, SESSION.results
+    WORK, METRICS, LOGS, ARCHIVE = (RESULTS / name for name in ("work", "metrics", "logs", "archive"))
+    DATA = Data(CONFIG, WORK, workflow, checkpoints)
+    SESSION.announce(DATA)
+shell.prefix(SESSION.shell_prefix())
+
+RUNS = Runs(CONFIG)
+CONTENTS = Contents(DATA, RUNS, rules, METRICS / "provenance.json")
+show, show_task, arrived = CONTENTS.show, CONTENTS.show_task, DATA.arrived
+
+SETTINGS = CONFIG.plain()  # as a dictionary, with the sections of a user's own tasks
+SEED, RASTERS, NAMES = CONFIG.seed, CONFIG.used_rasters, list(CONFIG.used_rasters)
+VARIANTS, COMPARED, LEAD = CONFIG.variants, CONFIG.compared, RUNS.lead
+SHARDS = range(CONFIG.compute.shards)
+PUBLISHED = dict(published=f"{workflow.basedir}/config/published_unicode.yaml")
+ENVIRONMENT = f"{workflow.basedir}/envs/{'cpu' if CONFIG.compute.device == 'cpu' else 'cuda'}.yaml"
+# For the rules that can use a GPU. A profile's own resources take precedence.
+ON_GPU = {"device": CONFIG.compute.device}
+if CONFIG.compute.gpu_partition:
+    ON_GPU["slurm_partition"] = CONFIG.compute.gpu_partition
 
 
-def refuse(reason):
-    """A WorkflowError would print the Snakefile's lines around what is the user's to mend."""
-    sys.exit(SECRETS.redact(f"error: {reason}"))
-
-
-logger.addFilter(SECRETS := AddressFilter(config))
-collect_seldom()
-try:
-    SETTINGS = resolve_settings(config)
-except ShapecodeError as error:
-    refuse(error)
-
-RESULTS = Path(SETTINGS["results"]).expanduser()
-WORK, METRICS, LOGS = RESULTS / "work", RESULTS / "metrics", RESULTS / "logs"
-ARCHIVE = RESULTS / "archive"
-SEED, COMPUTE = SETTINGS["seed"], SETTINGS["compute"]
-allow(*users_modules(SETTINGS))
-# A task's modules run as programs, and the working folder is not on their import path.
-TASK_PATHS = [
-    str(exposed(root_of(task), Path(".snakemake/shapecode"))) for task in SETTINGS["extra_tasks"]
-]
-
-# Outside conda, `python` in a rule is the interpreter that runs Snakemake, whatever the PATH holds.
-if all(method.name != "CONDA" for method in workflow.deployment_settings.deployment_method):
-    os.environ.update(SHAPECODE_PYTHON=sys.executable)
-    if TASK_PATHS:
-        inherited = filter(None, [os.getenv("PYTHONPATH")])
-        os.environ.update(PYTHONPATH=os.pathsep.join([*inherited, *TASK_PATHS]))
-    # The package's own stages go to the job server, if this run has one.
-    os.environ.pop(ADDRESS, None)
-    os.environ.update(SHAPECODE_CLIENT=str(CLIENT))
-    shell.prefix(
-        'set -euo pipefail; python() {{ if [[ -n "${{SHAPECODE_JOBS-}}" && "$*" == "-m shapecode."* ]];'
-        ' then set -- -I -S "$SHAPECODE_CLIENT" "$SHAPECODE_JOBS" "$@"; fi;'
-        ' "$SHAPECODE_PYTHON" "$@"; }}; '
-    )
-else:
-    # Snakemake drops PYTHONPATH before it activates an environment.
-    shown = [str(exposed(PACKAGE, Path(".snakemake/shapecode"))), *TASK_PATHS]
-    os.environ.update(SHAPECODE_PATH=os.pathsep.join(shown))
-    shell.prefix('set -euo pipefail; export PYTHONPATH="$SHAPECODE_PATH"; ')
-# Or a user's own random.py, in the working folder, would be imported by every job.
-os.environ.update(PYTHONSAFEPATH="1")
-ENVIRONMENT = f"{workflow.basedir}/envs/{'cpu' if COMPUTE['device'] == 'cpu' else 'cuda'}.yaml"
+wildcard_constraints:
+    variant="|".join(RUNS.plans),
+    heads="|".join(name + tag for name in RUNS.head_names for tag in RUNS.tags),
+    tag=r"(-seed\d+)?",
+    shard=r"\d+",
+    code="ready|geometric",
+    collection="|".join(DATA.collections),
+    shapes="|".join(bundled_yaml("config/annotated.yaml")),
+    set="|".join(bundled_yaml("config/deformable.yaml")),
+    method="|".join(map(re.escape, CONFIG.matching.methods)),
+    name=r"\w+",

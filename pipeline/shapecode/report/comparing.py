@@ -14,7 +14,7 @@ from shapecode.report.cells import (
     value_and_spread,
 )
 from shapecode.support.errors import BadFileError, ShapecodeError
-from shapecode.support.running.history import read_runs, without_redraws
+from shapecode.storage.run_record import read_runs, without_redraws
 from shapecode.support.trees import differing_settings
 from shapecode.support.types import Settings
 

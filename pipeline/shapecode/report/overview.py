@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from shapecode.support.running.history import read_runs, seconds_since_start, without_redraws
+from shapecode.storage.run_record import read_runs, seconds_since_start, without_redraws
 from shapecode.support.settings import study_settings
 from shapecode.support.text import counted, duration, listed
 from shapecode.support.trees import differing_settings

@@ -16,7 +16,7 @@ from shapecode.report.references import references
 from shapecode.report.tables import Table, table_of
 from shapecode.storage.records import read_json
 from shapecode.support.command import run_as_command
-from shapecode.support.running.steps import FINDING
+from shapecode.runner.steps import FINDING
 from shapecode.support.types import Settings
 
 # The page holds a lighter copy of each figure, and links to the files.

@@ -18,8 +18,3 @@ def bundled_yaml(relative: str) -> Any:
 @cache
 def _parsed(relative: str) -> Any:
     return yaml.safe_load((ROOT / relative).read_bytes())
-
-
-def default_rasters() -> dict[str, Any]:
-    defaults = bundled_yaml("config/config.yaml")
-    return {name: defaults["rasters"][name] for name in defaults["representations"]}

@@ -21,7 +21,7 @@ INERT = {
     for name in (
         *(f"support.{name}" for name in ("code_digest", "command", "errors", "hardware")),
         *(f"support.{name}" for name in ("memory", "plugins", "progress", "usage")),
-        *("storage.atomic", "training.gpu_locks", "training.devices"),
+        *("storage.atomic", "storage.cache", "training.gpu_locks", "training.devices"),
         *("training.loop:SECONDS_BETWEEN_SAVES", "training.shapes:GPU_SHARE"),
     )
 }
@@ -32,6 +32,7 @@ Place = tuple[str, str]  # a module, and a name in it
 class Definition(NamedTuple):
     digest: str
     uses: set[str]
+    parameters: list[str]  # of a function
 
 
 class Module(NamedTuple):
@@ -51,6 +52,13 @@ def code_digest(*targets: str) -> str:
             reached[place], further = _meaning(*place)
             pending += further
     return value_digest(sorted(reached.values()))
+
+
+def parameters_of(target: str) -> list[str]:
+    """The names of those of the function `module:name`, found without importing it."""
+    for home, name in _resolved(*target.split(":")):
+        return _read(home).definitions[name].parameters
+    raise ShapecodeError(f"there is no function {target}")
 
 
 @cache
@@ -96,6 +104,7 @@ def _read(module: str) -> Module:
         name: Definition(
             value_digest(_outline(nodes)),
             {one.id for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name)},
+            [one.arg for node in nodes if isinstance(node, ast.FunctionDef) for one in node.args.args],
         )
         for name, nodes in statements.items()
     }

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from shapecode.support.files import as_text
 
+FINDING = "finding: "  # starts a line that `shapecode run` repeats in its summary
+
 
 def tell(path: Path | None, message: str) -> None:
     line = f"note: {as_text(path)}: {message}" if path else f"note: {message}"

@@ -2,7 +2,7 @@
 # compute.gpu_partition names. ../slurm-cpu is worked out from this file.
 __use_yte__: true
 __definitions__:
-  - from shapecode.support.slurm import default_account
+  - from shapecode.runner.slurm import default_account
 executor: slurm
 jobs: 100
 local-cores: 2

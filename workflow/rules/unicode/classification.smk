@@ -3,7 +3,7 @@ rule classify:
         codes=rules.encode.output.codes,
         split=rules.split.output.split,
     output:
-        opinions=WORK / "opinions/{variant}.npz",
+        held_out=WORK / "held_out/{variant}.npz",
         classifier=RESULTS / "variants/{variant}/classifier.safetensors",
         predictions=METRICS / "predictions/{variant}.csv",
     log:
@@ -11,14 +11,9 @@ rule classify:
     conda:
         ENVIRONMENT
     params:
-        variant=variant_of,
-        settings=classifier_settings,
-        code=code("unicode.classification.classify"),
+        **stage("unicode.classification.stages:classify_codes", variant=RUNS.variant, seed=RUNS.seed, aligned=RUNS.is_aligned, settings=CONFIG.classifier),
     shell:
-        "python -m shapecode.unicode.classification.classify --codes {input.codes:q}"
-        " --split {input.split:q} --opinions {output.opinions:q}"
-        " --variant {params.variant} --classifier {output.classifier:q}"
-        " --predictions {output.predictions:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule keep_familiar:
@@ -27,7 +22,7 @@ rule keep_familiar:
         split=rules.split.output.split,
         catalogue=rules.catalogue.output.catalogue,
         model=rules.train.output.model,
-        opinions=rules.classify.output.opinions if LABELLED else [],
+        trained_predictions=rules.classify.output.held_out if DATA.labelled else [],
     output:
         familiar=WORK / "familiar/{variant}/familiar.safetensors",
         scores=METRICS / "blended/{variant}.csv",
@@ -36,13 +31,9 @@ rule keep_familiar:
     conda:
         ENVIRONMENT
     params:
-        kind=BEST_CODE,
-        code=code("studies.library.keep_familiar"),
+        **stage("library.scoring:fit_blend", code=BEST_CODE),
     shell:
-        "python -m shapecode.studies.library.keep_familiar --codes {input.codes:q}"
-        " --code {params.kind} --split {input.split:q} --catalogue {input.catalogue:q}"
-        " --model {input.model:q} --opinions {input.opinions:q} --familiar {output.familiar:q}"
-        " --scores {output.scores:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule ensemble:
@@ -56,12 +47,9 @@ rule ensemble:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda w: as_json(seed=SEEDS[w.tag], classifier=SETTINGS["classifier"])(w),
-        code=code("unicode.classification.ensemble"),
+        **stage("unicode.classification.stages:classify_by_ensembles", seed=lambda w: RUNS.tags[w.tag], settings=CONFIG.classifier),
     shell:
-        "python -m shapecode.unicode.classification.ensemble --codes {input.codes:q}"
-        " --classifier {input.classifier:q} --predictions {output.predictions:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule transfer:
@@ -74,42 +62,16 @@ rule transfer:
     conda:
         ENVIRONMENT
     params:
-        settings=run_settings(classifier=SETTINGS["classifier"]),
-        code=code("unicode.classification.transfer"),
+        **stage("unicode.classification.stages:transfer_classifiers", seed=RUNS.seed, settings=CONFIG.classifier),
     shell:
-        "python -m shapecode.unicode.classification.transfer --codes {input.codes:q} --scores {output.scores:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 PREDICTIONS = rules.classify.output.predictions
-if LABELLED:
-    show(
-        "Classification",
-        "unicode.classification.classification_table",
-        lambda tag: dict(
-            predictions=of_runs(PREDICTIONS, VARIANTS, tag),
-            untrained=[*UNTRAINED["untrained"], of(LEAD + tag, rules.keep_familiar.output.scores)],
-            **PUBLISHED,
-        ),
-    )
-    if TESTED and {"joint", "solo"} <= set(VARIANTS):
-        show(
-            "Classification",
-            "unicode.classification.ensembles_table",
-            lambda tag: dict(
-                joint=of(f"joint{tag}", PREDICTIONS),
-                ensembles=expand(rules.ensemble.output.predictions, tag=tag),
-                **PUBLISHED,
-            ),
-        )
-    show(
-        "Classification",
-        "unicode.classification.confusion_figure",
-        lambda _: dict(predictions=of(LEAD, PREDICTIONS)),
-    )
-if TESTED:
-    show_task(
-        "Transfer",
-        "unicode.classification.transfer_classification_table",
-        lambda tag: dict(scores=of_runs(rules.transfer.output.scores, COMPARED, tag)),
-    )
+if DATA.labelled:
+    show("Classification", "unicode.classification.results:classification_table", lambda tag: dict(predictions=of_runs(PREDICTIONS, VARIANTS, tag), untrained=[*UNTRAINED, of(LEAD + tag, rules.keep_familiar.output.scores)], **PUBLISHED))
+    if DATA.tested and {"joint", "solo"} <= set(VARIANTS):
+        show("Classification", "unicode.classification.results:ensembles_table", lambda tag: dict(joint=of(f"joint{tag}", PREDICTIONS), ensembles=expand(rules.ensemble.output.predictions, tag=tag), **PUBLISHED))
+    show("Classification", "unicode.classification.results:confusion_figure", lambda _: dict(predictions=of(LEAD, PREDICTIONS)))
+if DATA.tested:
+    show_task("Transfer", "unicode.classification.results:transfer_classification_table", lambda tag: dict(scores=of_runs(rules.transfer.output.scores, COMPARED, tag)))

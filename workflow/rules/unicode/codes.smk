@@ -2,8 +2,8 @@ rule train:
     input:
         rasters=rules.merge.output.rasters,
         split=rules.split.output.split,
-        teacher=teacher_codes,
-        turned=turned_copies,
+        teacher=lambda w: BEST_CODES if RUNS.plan(w).training.teacher else [],
+        turned=lambda w: expand(rules.turn.output.turned, share=RUNS.plan(w).training.turned or []),
     output:
         model=RESULTS / "variants/{variant}/model.safetensors",
         history=METRICS / "training/{variant}.csv",
@@ -12,24 +12,16 @@ rule train:
         LOGS / "train/{variant}.log",
     conda:
         ENVIRONMENT
-    threads: COMPUTE["training_threads"]
+    threads: CONFIG.compute.training_threads
     resources:
         **ON_GPU,
-        precision=COMPUTE["precision"],
-        compile=COMPUTE["compile"],
-        mem_mb=COMPUTE["memory_mb"],
+        precision=CONFIG.compute.precision,
+        compile=CONFIG.compute.compile,
+        mem_mb=CONFIG.compute.memory_mb,
     params:
-        archive=str(ARCHIVE),
-        variant=variant_of,
-        settings=training_settings,
-        code=training_code,
+        **stage("unicode.codes.train:train_variant", archive=ARCHIVE, variant=RUNS.variant, plan=RUNS.plan) | dict(code=RUNS.training_digest),
     shell:
-        "python -m shapecode.unicode.codes.train --rasters {input.rasters:q} --split {input.split:q}"
-        " --variant {params.variant} --device {resources.device} --archive {params.archive:q}"
-        " --teacher {input.teacher:q} --turned {input.turned:q}"
-        " --precision {resources.precision} --compile-step {resources.compile}"
-        " --model {output.model:q} --history {output.history:q} --summary {output.summary:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule encode:
@@ -46,11 +38,9 @@ rule encode:
     resources:
         **ON_GPU,
     params:
-        code=code("unicode.codes.encode", *NETWORKS),
+        **stage("unicode.codes.train:encode_shapes", RUNS.networks),
     shell:
-        "python -m shapecode.unicode.codes.encode --model {input.model:q} --rasters {input.rasters:q}"
-        " --split {input.split:q} --device {resources.device} --codes {output.codes:q}"
-        " 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule provenance:
@@ -58,26 +48,16 @@ rule provenance:
         split=rules.split.output.split,
         summaries=expand(rules.train.output.summary, variant=VARIANTS),
     output:
-        provenance=PROVENANCE,
+        provenance=CONTENTS.provenance,
     log:
         LOGS / "provenance.log",
     conda:
         ENVIRONMENT
+    localrule: True
     params:
-        settings=as_json(
-            dataset=DATASET,
-            representations=NAMES,
-            compared=COMPARED,
-            lead=LEAD,
-            decoded=DECODED,
-            titles={name: SETTINGS[name].get("title", name) for name in VARIANTS},
-            paper_heads=[(name, is_aligned(SETTINGS, name)) for name in PAPER_HEADS],
-        ),
-        code=code("unicode.record_provenance"),
+        **stage("unicode.provenance:record_provenance", dataset=DATA.dataset, study=RUNS.facts()),
     shell:
-        "python -m shapecode.unicode.record_provenance --split {input.split:q}"
-        " --summaries {input.summaries:q} --provenance {output.provenance:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule tsne:
@@ -90,11 +70,9 @@ rule tsne:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, **SETTINGS["tsne"]),
-        code=code("unicode.codes.tsne"),
+        **stage("unicode.codes.tsne:lay_out_codes", seed=SEED, settings=CONFIG.tsne),
     shell:
-        "python -m shapecode.unicode.codes.tsne --codes {input.codes:q} --layout {output.layout:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule explorer_scene:
@@ -109,37 +87,28 @@ rule explorer_scene:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, representations=NAMES, **SETTINGS["tsne"]),
-        code=code(
-            "unicode.explorer.scene",
-            *NETWORKS,
-            *(
-                f"{path}:{part}"
-                for path in DRAWINGS
-                for part in ("cloud", "cells", "mesh", "thumbnail")
-            ),
-        ),
+        **stage("unicode.explorer.scene:make_scene", RUNS.networks, expand("{path}:{part}", path=RUNS.drawings, part=["cloud", "cells", "mesh", "thumbnail"]), seed=SEED, representations=NAMES, settings=CONFIG.tsne),
     shell:
-        "python -m shapecode.unicode.explorer.scene --model {input.model:q} --rasters {input.rasters:q}"
-        " --codes {input.codes:q} --scene {output.scene:q} --settings {params.settings:q}"
-        " 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
-show(
-    "The code",
-    "unicode.codes.tsne_figure",
-    lambda tag: dict(layouts=of_runs(rules.tsne.output.layout, COMPARED, tag)),
-)
-show(
-    "Training",
-    "unicode.codes.training_curves_figure",
-    lambda tag: dict(
-        histories=of_runs(rules.train.output.history, VARIANTS, tag),
-        summaries=of_runs(rules.train.output.summary, VARIANTS, tag),
-    ),
-)
-show(
-    "Training",
-    "unicode.codes.training_table",
-    lambda tag: dict(summaries=of_runs(rules.train.output.summary, VARIANTS, tag)),
-)
+rule orient:
+    input:
+        rasters=rules.merge.output.rasters,
+        split=rules.split.output.split,
+        catalogue=rules.catalogue.output.catalogue,
+    output:
+        orienter=WORK / "orienter.safetensors",
+    log:
+        LOGS / "orient.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("unicode.orientation:train_orienter", RUNS.kinds, seed=SEED, settings=CONFIG.orientation),
+    shell:
+        RUN_STAGE
+
+
+show("The code", "unicode.codes.results:tsne_figure", lambda tag: dict(layouts=of_runs(rules.tsne.output.layout, COMPARED, tag)))
+show("Training", "unicode.codes.results:training_curves_figure", lambda tag: dict(histories=of_runs(rules.train.output.history, VARIANTS, tag), summaries=of_runs(rules.train.output.summary, VARIANTS, tag)))
+show("Training", "unicode.codes.results:training_table", lambda tag: dict(summaries=of_runs(rules.train.output.summary, VARIANTS, tag)))

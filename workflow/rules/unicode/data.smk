@@ -1,6 +1,24 @@
-SHARDS = range(COMPUTE["shards"])
+from shapecode.representations import file_modules
+
 # Not inputs: the last run's store is only a cache, and merging replaces it.
 STORE, KEYS = RESULTS / "rasters.zarr", WORK / "raster_keys.csv"
+CACHE = WORK / "library/cache"  # not an output, so that a rerun finds it
+RASTERISERS = RUNS.rasterisers + (file_modules(NAMES) if DATA.own or "suffix" in DATA.dataset else [])
+
+
+# It succeeds even if the host is dead, and the rest is then planned around what arrived.
+checkpoint download:
+    output:
+        outcome=DATA.attempt,
+    log:
+        LOGS / "download/{source}.log",
+    conda:
+        ENVIRONMENT
+    localrule: True
+    params:
+        **stage("datasets.download:download", recipe=DATA.recipe),
+    shell:
+        RUN_STAGE
 
 
 rule generate:
@@ -11,29 +29,26 @@ rule generate:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, **SETTINGS["generated"]),
-        code=code("unicode.data.generate"),
+        **stage("unicode.data.stages:generate_shapes", seed=SEED, settings=CONFIG.generated),
     shell:
-        "python -m shapecode.unicode.data.generate --folder {output.folder:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule catalogue:
     input:
-        lambda _: rules.generate.output.folder if GENERATED else required(DATASET),
+        lambda _: rules.generate.output if DATA.generated else DATA.required(DATA.dataset),
     output:
         catalogue=WORK / "catalogue.csv",
     log:
         LOGS / "catalogue.log",
     conda:
         ENVIRONMENT
+    localrule: True
     params:
-        settings=as_json(dataset=DATASET, keep_clutter=KEEP_CLUTTER, own=value_digest([list(map(str, one)) for one in OWN])),
-        code=code("unicode.data.catalogue", f"datasets.{DATASET['layout']}"),
-        files=own_fingerprint("meshes") if OWN else fingerprint(source_paths(DATASET)),
+        **stage("unicode.data.stages:list_catalogue", f"datasets.{DATA.dataset['layout']}", dataset=DATA.dataset, keep_clutter=CONFIG.classes.keep_clutter or not DATA.own),
+        files=lambda _: DATA.files_of(DATA.dataset),
     shell:
-        "python -m shapecode.unicode.data.catalogue --catalogue {output.catalogue:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule rasterise:
@@ -47,16 +62,12 @@ rule rasterise:
     conda:
         ENVIRONMENT
     params:
-        earlier=[str(STORE), str(KEYS)],
-        settings=as_json(rasters=RASTERS),
-        code=code("unicode.data.rasterise", *RASTERISERS, *READERS),
+        **stage("unicode.data.stages:rasterise_shard", RASTERISERS, earlier=[STORE, KEYS], settings=RASTERS),
     shell:
-        "python -m shapecode.unicode.data.rasterise --catalogue {input.catalogue:q}"
-        " --shard {wildcards.shard} --shards {wildcards.shards} --part {output.part:q}"
-        " --earlier {params.earlier:q} --outcomes {output.outcomes:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
+# The shards are deleted once merged, so this rule carries their code too.
 rule merge:
     input:
         parts=expand(rules.rasterise.output.part, shard=SHARDS, shards=len(SHARDS)),
@@ -70,13 +81,9 @@ rule merge:
     conda:
         ENVIRONMENT
     params:
-        # The shards are deleted once merged, so this rule carries their settings and code too.
-        settings=as_json(rasters=RASTERS),
-        code=code("unicode.data.merge", "unicode.data.rasterise", *RASTERISERS, *READERS),
+        **stage("unicode.data.stages:merge_rasters", "unicode.data.stages:rasterise_shard", RASTERISERS, settings=RASTERS),
     shell:
-        "python -m shapecode.unicode.data.merge --parts {input.parts:q}"
-        " --outcomes {input.outcomes:q} --rasters {output.rasters:q} --keys {output.file_keys:q}"
-        " --rejected {output.rejected:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule find_copies:
@@ -89,11 +96,9 @@ rule find_copies:
     conda:
         ENVIRONMENT
     params:
-        cache=str(WORK / "library/cache"),
-        code=code("studies.library.find_copies"),
+        **stage("library.stages:find_copies", cache=CACHE),
     shell:
-        "python -m shapecode.studies.library.find_copies --catalogue {input.catalogue:q}"
-        " --cache {params.cache:q} --copies {output.copies:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule split:
@@ -101,23 +106,18 @@ rule split:
         catalogue=rules.catalogue.output.catalogue,
         rasters=rules.merge.output.rasters,
         rejected=rules.merge.output.rejected,
-        copies=rules.find_copies.output if OWN else [],
+        copies=rules.find_copies.output if DATA.own else [],
     output:
         split=METRICS / "split.csv",
     log:
         LOGS / "split.log",
     conda:
         ENVIRONMENT
+    localrule: True
     params:
-        settings=as_json(
-            seed=SEED, needs_test_split=DATASET.get("unsorted", False), folded=FOLDED, **CLASSES
-        ),
-        code=code("unicode.data.split"),
+        **stage("unicode.data.stages:split_shapes", seed=SEED, needs_test_split=bool(DATA.own), folded=DATA.folded, settings=CONFIG.classes),
     shell:
-        "python -m shapecode.unicode.data.split --catalogue {input.catalogue:q}"
-        " --rasters {input.rasters:q} --rejected {input.rejected:q} --split {output.split:q}"
-        " --copies {input.copies:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule turn:
@@ -131,17 +131,12 @@ rule turn:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda w: as_json(
-            seed=SEED, share=float(w.share), rasters=RASTERS
-        )(w),
-        code=code("unicode.data.turn", *RASTERISERS, *READERS),
+        **stage("unicode.data.stages:turn_copies", RASTERISERS, seed=SEED, settings=RASTERS),
     shell:
-        "python -m shapecode.unicode.data.turn --catalogue {input.catalogue:q}"
-        " --split {input.split:q} --turned {output.turned:q} --settings {params.settings:q}"
-        " 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
-REJECTED = dict(rejected=rules.merge.output.rejected, title=Text(DATASET["title"]))
+REJECTED = dict(rejected=rules.merge.output.rejected, title=Text(DATA.dataset["title"]))
 FATES = dict(catalogue=rules.catalogue.output.catalogue, split=rules.split.output.split, **REJECTED)
-CONTENTS.add("Data", "unicode.data.data_table", lambda _: arrived(DATASET) and FATES)
-CONTENTS.add("Data", "unicode.data.bad_files_table", lambda _: arrived(DATASET) and REJECTED)
+CONTENTS.add("Data", "unicode.data.results:data_table", lambda _: arrived() and FATES)
+CONTENTS.add("Data", "unicode.data.results:bad_files_table", lambda _: arrived() and REJECTED)

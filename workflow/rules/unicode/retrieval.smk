@@ -1,7 +1,7 @@
 rule retrieve:
     input:
         codes=rules.encode.output.codes,
-        classifier=rules.classify.output.classifier if TESTED else [],
+        classifier=rules.classify.output.classifier if DATA.tested else [],
         rasters=rules.merge.output.rasters,
         catalogue=rules.catalogue.output.catalogue,
     output:
@@ -12,12 +12,9 @@ rule retrieve:
     conda:
         ENVIRONMENT
     params:
-        code=code("unicode.retrieval.retrieve", *KINDS),
+        **stage("unicode.retrieval.stages:retrieve_shapes", RUNS.kinds),
     shell:
-        "python -m shapecode.unicode.retrieval.retrieve --codes {input.codes:q}"
-        " --classifier {input.classifier:q} --catalogue {input.catalogue:q}"
-        " --rasters {input.rasters:q}"
-        " --lists {output.lists:q} --scores {output.scores:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule query:
@@ -31,28 +28,13 @@ rule query:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, representations=NAMES),
-        code=code("unicode.retrieval.query"),
+        **stage("unicode.retrieval.stages:query_examples", seed=SEED, representations=NAMES),
     shell:
-        "python -m shapecode.unicode.retrieval.query --codes {input.codes:q} --rasters {input.rasters:q}"
-        " --examples {output.examples:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 RETRIEVED = rules.retrieve.output.scores
-if TESTED:
-    show_task(
-        "Retrieval",
-        "unicode.retrieval.retrieval_table",
-        lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag), **UNTRAINED, **PUBLISHED),
-    )
-show_task(
-    "Retrieval",
-    "unicode.retrieval.retrieval_figure",
-    lambda _: dict(examples=rules.query.output.examples),
-    uses=DRAWINGS,
-)
-show_task(
-    "Retrieval",
-    "unicode.retrieval.cross_retrieval_table",
-    lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag)),
-)
+if DATA.tested:
+    show_task("Retrieval", "unicode.retrieval.results:retrieval_table", lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag), untrained=UNTRAINED, **PUBLISHED))
+show_task("Retrieval", "unicode.retrieval.results:retrieval_figure", lambda _: dict(examples=rules.query.output.examples), uses=RUNS.drawings)
+show_task("Retrieval", "unicode.retrieval.results:cross_retrieval_table", lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag)))

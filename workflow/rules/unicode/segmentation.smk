@@ -1,10 +1,49 @@
-PART_SHAPES = expand(rules.annotate.output.annotations, shapes=PARTS)[0]
+TASKS, ANNOTATED, PARTS = WORK / "annotated/{shapes}", DATA.annotated, DATA.parts
+# Parts are learned with the image model's features, if the study has that model.
+WITH_IMAGES = [PARTS] if BEST_CODE == "ready" else []
+
+
+rule annotate:
+    input:
+        lambda w: rules.generate.output if w.shapes == "generated" else DATA.required(ANNOTATED[w.shapes]),
+        lambda w: rules.fetch_weights.output if w.shapes in WITH_IMAGES else [],
+        encoder_rasters=rules.merge.output.rasters,
+        encoder_split=rules.split.output.split,
+        catalogue=rules.catalogue.output.catalogue,
+    output:
+        rasters=directory(TASKS / "rasters.zarr"),
+        split=TASKS / "split.csv",
+        annotations=TASKS / "annotations.npz",
+        about=METRICS / "annotated/{shapes}.json",
+    log:
+        LOGS / "annotate/{shapes}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage("unicode.annotated.annotate:annotate_set", lambda w: f"datasets.annotated.{ANNOTATED[w.shapes]['layout']}", RUNS.rasterisers, dataset=lambda w: ANNOTATED[w.shapes], teacher=lambda w: ANNOTATED[ANNOTATED[w.shapes]["teacher"]]["title"], image_features=lambda w: w.shapes in WITH_IMAGES, cache=CACHE, settings=WEIGHTS),
+        files=lambda w: DATA.files_of(ANNOTATED[w.shapes]),
+    shell:
+        RUN_STAGE
+
+
+use rule encode as encode_annotated with:
+    input:
+        model=rules.train.output.model,
+        rasters=rules.annotate.output.rasters,
+        split=rules.annotate.output.split,
+    output:
+        codes=RESULTS / "variants/{variant}/codes_{shapes}.h5",
+    log:
+        LOGS / "encode/{variant}-{shapes}.log",
+
+
+ANNOTATIONS, ANNOTATED_CODES = rules.annotate.output.annotations, rules.encode_annotated.output.codes
 
 
 rule segment:
     input:
-        annotations=PART_SHAPES,
-        codes=lambda w: heads_codes(w.heads, PARTS),
+        annotations=expand(ANNOTATIONS, shapes=PARTS),
+        codes=lambda w: expand(ANNOTATED_CODES, variant=RUNS.name(w), shapes=PARTS),
     output:
         scores=METRICS / "segmentation/{heads}.csv",
         examples=WORK / "segmentation/{heads}.npz",
@@ -13,19 +52,15 @@ rule segment:
     conda:
         ENVIRONMENT
     params:
-        variant=heads_variant,
-        settings=segmentation_settings,
-        code=code("unicode.segmentation.segment"),
+        **stage("unicode.segmentation.stages:segment_shapes", variant=RUNS.variant, seed=RUNS.seed, aligned=RUNS.is_aligned, more=RUNS.segmentation_settings),
     shell:
-        "python -m shapecode.unicode.segmentation.segment --annotations {input.annotations:q}"
-        " --codes {input.codes:q} --variant {params.variant} --scores {output.scores:q}"
-        " --examples {output.examples:q} --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule learn_parts:
     input:
-        annotations=PART_SHAPES,
-        codes=heads_codes(LOCAL, PARTS),
+        annotations=expand(ANNOTATIONS, shapes=PARTS),
+        codes=expand(ANNOTATED_CODES, variant=LEAD, shapes=PARTS),
     output:
         parts=WORK / "parts.safetensors",
     log:
@@ -33,29 +68,14 @@ rule learn_parts:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, **SETTINGS["point_code"]),
-        code=code("unicode.segmentation.learn_parts"),
+        **stage("unicode.segmentation.stages:learn_parts", seed=SEED, settings=CONFIG.point_code),
     shell:
-        "python -m shapecode.unicode.segmentation.learn_parts --annotations {input.annotations:q}"
-        " --codes {input.codes:q} --parts {output.parts:q} --settings {params.settings:q}"
-        " 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 SEGMENTED = rules.segment.output
 if PARTS in ANNOTATED:
-    show_task(
-        "Segmentation",
-        "unicode.segmentation.segmentation_table",
-        lambda tag: with_published(of_heads([PARTS], tag, scores=SEGMENTED.scores)),
-    )
-    show_task(
-        "Segmentation",
-        "unicode.segmentation.segmentation_figure",
-        lambda tag: of_heads([PARTS], tag, examples=SEGMENTED.examples),
-    )
-    if PAPER_HEADS:
-        show_task(
-            "Transfer",
-            "unicode.segmentation.transfer_segmentation_table",
-            lambda tag: of_heads([PARTS], tag, scores=SEGMENTED.scores),
-        )
+    CONTENTS.show_heads("Segmentation", "unicode.segmentation.results:segmentation_table", [PARTS], PUBLISHED, scores=SEGMENTED.scores)
+    CONTENTS.show_heads("Segmentation", "unicode.segmentation.results:segmentation_figure", [PARTS], examples=SEGMENTED.examples)
+    if RUNS.paper_heads:
+        CONTENTS.show_heads("Transfer", "unicode.segmentation.results:transfer_segmentation_table", [PARTS], scores=SEGMENTED.scores)

@@ -13,13 +13,9 @@ rule reconstruct:
     resources:
         **ON_GPU,
     params:
-        settings=loss_settings,
-        code=code("unicode.translation.reconstruct", *NETWORKS, *KINDS),
+        **stage("unicode.translation.stages:reconstruct_shapes", RUNS.networks, RUNS.kinds, settings=lambda w: RUNS.plan(w).loss),
     shell:
-        "python -m shapecode.unicode.translation.reconstruct --model {input.model:q}"
-        " --rasters {input.rasters:q} --codes {input.codes:q} --settings {params.settings:q}"
-        " --device {resources.device} --quality {output.quality:q} --blends {output.blends:q}"
-        " 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule reconstruct_baselines:
@@ -34,19 +30,16 @@ rule reconstruct_baselines:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(code_size=SETTINGS["model"]["code_size"]),
-        code=code("unicode.translation.baselines", *KINDS),
+        **stage("unicode.translation.baselines:reconstruct_by_baselines", RUNS.kinds, code_size=CONFIG.model.code_size),
     shell:
-        "python -m shapecode.unicode.translation.baselines --rasters {input.rasters:q}"
-        " --split {input.split:q} --quality {output.quality:q} --blends {output.blends:q}"
-        " --settings {params.settings:q} 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 rule decode:
     input:
-        model=of(DECODED, rules.train.output.model),
+        model=of(RUNS.decoded, rules.train.output.model),
         rasters=rules.merge.output.rasters,
-        codes=of(DECODED, rules.encode.output.codes),
+        codes=of(RUNS.decoded, rules.encode.output.codes),
     output:
         examples=WORK / "examples.npz",
     log:
@@ -54,31 +47,14 @@ rule decode:
     conda:
         ENVIRONMENT
     params:
-        settings=as_json(seed=SEED, representations=NAMES, **SETTINGS["examples"]),
-        code=code("unicode.translation.decode", *NETWORKS),
+        **stage("unicode.translation.stages:decode_examples", RUNS.networks, seed=SEED, representations=NAMES, settings=CONFIG.examples),
     shell:
-        "python -m shapecode.unicode.translation.decode --model {input.model:q} --rasters {input.rasters:q}"
-        " --codes {input.codes:q} --examples {output.examples:q} --settings {params.settings:q}"
-        " 2>&1 | tee {log:q}"
+        RUN_STAGE
 
 
 DECODINGS = dict(examples=rules.decode.output.examples)
-show("The code", "unicode.translation.translations_figure", lambda _: DECODINGS, uses=DRAWINGS)
-show("The code", "unicode.translation.interpolation_figure", lambda _: DECODINGS, uses=DRAWINGS)
-show(
-    "The code",
-    "unicode.translation.reconstruction_table",
-    lambda tag: dict(
-        qualities=of_runs(rules.reconstruct.output.quality, COMPARED, tag),
-        baselines=rules.reconstruct_baselines.output.quality,
-    ),
-)
+show("The code", "unicode.translation.results:translations_figure", lambda _: DECODINGS, uses=RUNS.drawings)
+show("The code", "unicode.translation.results:interpolation_figure", lambda _: DECODINGS, uses=RUNS.drawings)
+show("The code", "unicode.translation.results:reconstruction_table", lambda tag: dict(qualities=of_runs(rules.reconstruct.output.quality, COMPARED, tag), baselines=rules.reconstruct_baselines.output.quality))
 if "voxels" in NAMES:
-    show(
-        "The code",
-        "unicode.translation.blends_table",
-        lambda tag: dict(
-            blends=of_runs(rules.reconstruct.output.blends, COMPARED, tag),
-            baselines=rules.reconstruct_baselines.output.blends,
-        ),
-    )
+    show("The code", "unicode.translation.results:blends_table", lambda tag: dict(blends=of_runs(rules.reconstruct.output.blends, COMPARED, tag), baselines=rules.reconstruct_baselines.output.blends))

@@ -1,0 +1,75 @@
+"""A study's runs of training. A run is a variant and a tag, which is empty for the first seed."""
+
+from snakemake.io import expand
+from shapecode.representations import path_of, file_modules
+from shapecode.studies.unicode.annotated import LOCAL
+
+
+class Runs:
+    """The methods that take `wildcards` are for rules with the wildcard `variant` or `heads`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.lead = settings, str(settings.lead)
+        self.tags = {f"-seed{seed}" if at else "": seed for at, seed in enumerate(settings.seeds)}
+        self.plans = {name + tag: settings.plan(name, seed) for name in settings.variants for tag, seed in self.tags.items()}
+        self.paper_heads = [name for name in settings.compared if settings.rows[name].paper_heads]
+        self.head_names = [*self.paper_heads, LOCAL]
+        # The paper's figures show the paper's model, if the study has it.
+        self.decoded = next((name for name in self.paper_heads if settings.rows[name].embedding), self.lead)
+        # Modules that are loaded by name, which a digest of imports cannot see.
+        names = list(settings.used_rasters)
+        self.kinds, self.drawings = ([path_of(name, part) for name in names] for part in ("raster", "drawing"))
+        self.networks = sorted({networks_path(name, plan.model) for name in names for plan in self.plans.values()})
+        self.rasterisers = [f"{path}:rasterise" for path in self.kinds]
+
+    def variant(self, wildcards: Any) -> str:
+        """Without its tag."""
+        return (wildcards.get("heads") or wildcards.variant).partition("-")[0]
+
+    def name(self, wildcards: Any) -> str:
+        """Of the run whose codes a job reads. Point codes join the lead variant's."""
+        name, dash, tag = (wildcards.get("heads") or wildcards.variant).partition("-")
+        return (self.lead if name == LOCAL else name) + dash + tag
+
+    def plan(self, wildcards: Any) -> TrainingPlan:
+        return self.plans[self.name(wildcards)]
+
+    def seed(self, wildcards: Any) -> int:
+        return self.plan(wildcards).seed
+
+    def is_aligned(self, wildcards: Any) -> bool:
+        """Whether its codes are pulled together, so that one head can serve all representations."""
+        return self.plan(wildcards).loss.embedding
+
+    def segmentation_settings(self, wildcards: Any) -> Json:
+        """Each kind of head gets the other's defaults, so that its settings rerun only itself."""
+        settings = self.settings
+        if self.variant(wildcards) != LOCAL:
+            return {"settings": settings.segmentation, "point_code": PointCodeSettings()}
+        folds = SegmentationSettings(folds=settings.segmentation.folds)
+        return {"settings": folds, "point_code": settings.point_code}
+
+    def training_digest(self, wildcards: Any) -> str:
+        return training_digest(self.settings.used_rasters, self.plan(wildcards))
+
+    def facts(self) -> Json:
+        """What the captions say of them."""
+        settings = self.settings
+        return {
+            "representations": list(settings.used_rasters),
+            "compared": settings.compared,
+            "lead": self.lead,
+            "decoded": self.decoded,
+            "titles": {name: settings.rows[name].title or name for name in settings.variants},
+            "paper_heads": [(name, settings.rows[name].embedding) for name in self.paper_heads],
+        }
+
+
+def of(variant: str, pattern: str) -> str:
+    """A rule's output for one run."""
+    return expand(pattern, variant=variant)[0]
+
+
+def of_runs(pattern: str, variants: list[str], tag: str) -> list[str]:
+    """A rule's outputs for some variants at one seed."""
+    return expand(pattern, variant=[variant + tag for variant in variants])

@@ -1,0 +1,112 @@
+"""What surrounds the jobs of one run: their environment, the lock, the display and the record."""
+
+from snakemake.logging import logger
+from shapecode.runner.job_server import ADDRESS
+
+# The package's own stages go to the job server, if this run has one.
+THROUGH_SERVER = (
+    'python() {{ if [[ -n "${{SHAPECODE_JOBS-}}" && "$*" == "-m shapecode."* ]];'
+    ' then set -- -I -S "$SHAPECODE_CLIENT" "$SHAPECODE_JOBS" "$@"; fi; "$SHAPECODE_PYTHON" "$@"; }}; '
+)
+LINKS = Path(".snakemake/shapecode")
+
+
+@contextmanager
+def refusing(config: Json) -> Iterator[None]:
+    """Exit with the message alone. Snakemake would print the Snakefile's lines around it."""
+    try:
+        yield
+    except ShapecodeError as error:
+        sys.exit(AddressFilter(config).redact(f"error: {error}"))
+
+
+class Session:
+    """`workflow` is Snakemake's, and `config` the settings as the user gave them."""
+
+    def __init__(self, workflow: Any, config: Json) -> None:
+        collect_seldom()
+        logger.addFilter(AddressFilter(config))
+        self.workflow, self.config, self.settings = workflow, config, resolve_settings(config)
+        self.results = Path(str(self.settings.results)).expanduser()
+        allow(*self.settings.users_modules())
+        self._alive = workflow.is_main_process and clear_stale_locks()
+        # `shapecode run` says what was typed. Plain `snakemake` keeps its own output.
+        typed = os.environ.pop("SHAPECODE_TYPED", "")
+        self.display = Display(self.results / "logs", typed) if typed else None
+        if self.display:
+            self.display.attach(logger, lambda: workflow.executor_plugin is not None and not workflow.dryrun)
+        if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
+            vars(plugin)["query_job_status"] = failing_when_preempted(plugin.query_job_status)
+
+    def shell_prefix(self) -> str:
+        """Set up the jobs' environment, and give what each of their commands starts with."""
+        # A task's modules run as programs, and the working folder is not on their import path.
+        tasks = [str(exposed(root_of(task), LINKS)) for task in self.settings.extra_tasks]
+        os.environ["PYTHONSAFEPATH"] = "1"  # or a user's own random.py would be imported by every job
+        if any(one.name == "CONDA" for one in self.workflow.deployment_settings.deployment_method):
+            # Snakemake drops PYTHONPATH before it activates an environment.
+            os.environ["SHAPECODE_PATH"] = os.pathsep.join([str(exposed(PACKAGE, LINKS)), *tasks])
+            return 'set -euo pipefail; export PYTHONPATH="$SHAPECODE_PATH"; '
+        # `python` in a rule is then the interpreter that runs Snakemake, whatever the PATH holds.
+        os.environ.update(SHAPECODE_PYTHON=sys.executable, SHAPECODE_CLIENT=str(CLIENT))
+        os.environ.pop(ADDRESS, None)
+        if tasks:
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), *tasks]))
+        return f"set -euo pipefail; {THROUGH_SERVER}"
+
+    def announce(self, data: Data) -> None:
+        """Refuse the settings that a profile overrides, and list the data that is missing."""
+        if not self.workflow.is_main_process:
+            return
+        limits, given = self.workflow.resource_settings, self.config.get("compute", {})
+        resources = [*limits.overwrite_resources.get("train", {}).keys()]
+        refuse_settings(overridden_settings(self.settings.compute, given, resources, "train" in limits.overwrite_threads))
+        _warn("Data that is not on disk:", data.advice())
+
+    def start(self, data: Data) -> None:
+        workflow, allowed = self.workflow, self.workflow.dag_settings.allowed_rules
+        # Snakemake deletes a job's outputs before it starts.
+        keep_exported(self.results / "model", self.results / "archive")
+        data.remember_slow_sets()
+        self.record = RunRecord(
+            self.results,
+            data.run,
+            self.settings.plain(),
+            targets=sorted(workflow.dag_settings.targets) or ["all"],
+            whole_study=self._is_whole_study(),
+            redraw=bool(allowed) and "train" not in allowed,
+            cores=workflow.resource_settings.cores if workflow.local_exec else None,
+        )
+        if not workflow.local_exec:
+            keep_locks_if_killed()
+        elif "SHAPECODE_PYTHON" in os.environ:
+            self._server = start_server()
+        if self.display:
+            self.display.start(f"Running the {self.settings.study} study", len(workflow.dag))
+
+    def end(self, outcome: str) -> None:
+        self.record.end(outcome)
+        if self.display:
+            made = {"Report": self.results / "report.html", "Model": self.results / "model"}
+            self.display.finish(outcome == "finished", made | {"Results": self.results})
+
+    def succeed(self, data: Data) -> None:
+        """Every job is done. The run still fails if it had to do without a download."""
+        self.end("finished")
+        if warning := bad_files_warning(self.results / "metrics/rejected.csv"):
+            logger.warning(warning)
+        _warn("This study is INCOMPLETE. Its results leave out what needs these:", data.absences())
+        if data.lacking([data.dataset]) and self._is_whole_study():
+            sys.exit(f"error: without {data.dataset['title']}, no model could be trained")
+        failed = filter(data.failure, data.lacking(data.wanted_rows()))
+        if titles := listed(data.sources.table[source]["title"] for source in failed):
+            sys.exit(f"error: {titles} could not be downloaded; all else is done")
+
+    def _is_whole_study(self) -> bool:
+        targets = set(self.workflow.dag_settings.targets)
+        return not targets or bool(targets & {"all", "everything"})
+
+
+def _warn(title: str, sentences: list[str]) -> None:
+    for line in [title, *(f"  - {one}" for one in sentences)] if sentences else []:
+        logger.warning(line)

@@ -1,0 +1,222 @@
+"""Every subject's settings, joined. The defaults, a study and the user's own are merged and checked."""
+
+Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
+VariantName = Annotated[str, matching_text(r"(?!local$|ensembles$)[A-Za-z]\w*", "letters, digits and _, but not local or ensembles")]
+NoBraces = Annotated[str, matching_text(r"[^{}]+", "a path without braces, which Snakemake takes for wildcards")]
+REPRESENTATIONS, MATCHERS_PACKAGE = "shapecode.representations", "shapecode.matching.methods"
+
+
+class ComputeSettings(Section):
+    """Changing these reruns nothing, except for `compute.shards`. After a change to that, the raster
+    store is rebuilt from the old one, trained models are restored from `archive/`, and ready codes are
+    computed again."""
+
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """`auto` is CUDA if it is present"""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """`auto` picks bfloat16 on GPUs that support it and, for variants with `cpu_bfloat16`, on CPUs with AVX-512 BF16"""
+    compile: Literal["auto", "always", "never"] = "auto"
+    """whether training uses `torch.compile`; `auto` does on GPUs of compute capability 7.0 or more, as a CPU is slower with it"""
+    shards: Annotated[Whole, Field(ge=1, le=4096)] = 8
+    """how many jobs share the rasterising, and how many the ready codes; results are the same for any number"""
+    training_threads: Count = 1
+    """for each training job; the variants train side by side"""
+    memory_mb: Count = 2500
+    """what a training job requests from a scheduler"""
+    gpu_partition: Filled | None = None
+    """the Slurm partition for jobs that use a GPU, if not the default partition"""
+
+
+class Settings(Section):
+    study: str = "demo"
+    """`demo` (generated shapes), `open` (ModelNet10), `paper` (ShapeNetCore, at full width) or [`own`](../docs/own-shapes.md)"""
+    data: Filled = "data"
+    """the folder that holds the [data sets](../docs/data.md) or your shapes; it is never written to"""
+    results: NoBraces | None = None
+    """the folder for results, by default `results/<study>`; its path must have no braces"""
+    seed: Seed = 0
+    """for generated shapes, splits, training, t-SNE, the figures' examples and the matching benchmark"""
+    seeds: Distinct[Seed] = []
+    """for training, in place of `seed`; with several, tables give the mean and standard deviation"""
+    representations: Annotated[Distinct[str], Field(min_length=1)] = ["voxels", "points", "views"]
+    """these, or import paths of your own, in the order that tables show them"""
+    variants: Distinct[VariantName] = ["joint", "solo", "no_embedding", "no_translation", "no_classification", "refined"]
+    """those to train. `model/` holds the last whose `tasks` and `embedding` are true, counting the
+    built-in ones first, in `config.yaml`'s order, and then yours."""
+    extra_tasks: Distinct[str] = []
+    """import paths of your own tasks; a task's settings go in a section named after the last part of its path"""
+    downloads: DownloadSettings = DownloadSettings()
+    classes: ClassesSettings = ClassesSettings()
+    generated: GeneratedSettings = GeneratedSettings()
+    rasters: RasterSettings = RasterSettings()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSettings = TrainingSettings()
+    rows: dict[str, VariantRow] = {}  # users write these, and the next, at the top level
+    tasks: dict[str, dict[str, Any]] = {}
+    classifier: ClassifierSettings = ClassifierSettings()
+    orientation: OrientationSettings = OrientationSettings()
+    segmentation: SegmentationSettings = SegmentationSettings()
+    point_code: PointCodeSettings = PointCodeSettings()
+    correspondence: CorrespondenceSettings = CorrespondenceSettings()
+    library: LibrarySettings = LibrarySettings()
+    matching: MatchingSettings = MatchingSettings()
+    tsne: TsneSettings = TsneSettings()
+    examples: ExampleSettings = ExampleSettings()
+    figures: FiguresSettings = FiguresSettings()
+    report: ReportSettings = ReportSettings()
+    compute: ComputeSettings = ComputeSettings()
+
+    def plain(self) -> Json:
+        """As users write them. A variant's row holds only what it changes."""
+        rows = {name: row.model_dump(exclude_unset=True) for name, row in self.rows.items()}
+        figures = {"figures": self.figures.model_dump(exclude_none=True)}
+        return self.model_dump(exclude={"rows", "tasks"}) | figures | rows | self.tasks
+
+    @property
+    def used_rasters(self) -> dict[str, Json]:
+        """By the short name of each of `representations`, its settings."""
+        every = self.rasters.model_dump()
+        return {name: every.get(name, {}) for name in map(short_name, self.representations)}
+
+    @property
+    def compared(self) -> list[str]:
+        """The variants that the tasks run on: the built-in ones first, and then the user's."""
+        order = dict.fromkeys([*built_in_variants(), *self.variants])
+        return [name for name in order if name in self.variants and self.rows[name].tasks]
+
+    @property
+    def lead(self) -> str | None:
+        """The variant that `model/` holds. One head must serve all its representations."""
+        return next((name for name in reversed(self.compared) if self.rows[name].embedding), None)
+
+    def plan(self, variant: str, seed: int = 0) -> TrainingPlan:
+        """How a variant trains."""
+        row, used = self.rows[variant], self.used_rasters
+        networks = {kind: {k: v for k, v in getattr(row, kind).items() if k in used} for kind in Networks.model_fields}
+        own = row.model_dump(include=set(Recipe.model_fields), exclude_unset=True)
+        return TrainingPlan(
+            seed=seed,
+            model=NetworkSettings(**dict(self.model), **networks),
+            loss=Variant(**row.model_dump(include=set(Variant.model_fields))),
+            training=Recipe(**dict(self.training) | own),
+        )
+
+    def users_modules(self) -> dict[str, str]:
+        """By import path, the setting that names it."""
+        found, folders = dict.fromkeys(self.extra_tasks, "extra_tasks"), {}
+        for name in self.representations:
+            if is_within(REPRESENTATIONS, name):
+                folders[name] = f"{REPRESENTATIONS}.{name}"
+            else:
+                found[name], folders[short_name(name)] = "representations", name
+        for name in self.matching.methods:
+            if name not in MATCHERS and not is_within(MATCHERS_PACKAGE, name):
+                found[name] = "matching.methods"
+        for variant, kind in product(self.variants, Networks.model_fields):
+            for name, module in getattr(self.rows[variant], kind).items():
+                if name in folders and not is_within(folders[name], module):
+                    found[module] = f"{variant}.{kind}.{name}"
+        return found
+
+
+def built_in_variants() -> list[str]:
+    """Those with a row in config.yaml."""
+    rows = bundled_yaml("config/config.yaml").items()
+    return [name for name, row in rows if isinstance(row, dict) and "title" in row]
+
+
+def resolve_settings(user: Json) -> Settings:
+    """The settings of a run. One that is unknown, wrong or without effect raises ShapecodeError."""
+    from shapecode.runner.idle_settings import idle_settings
+
+    settings = checked_settings(user)
+    idle = idle_settings(settings, user)
+    refuse_settings(f"{name}: has no effect, as {cause}" for name, cause in sorted(idle.items()))
+    results, seeds = settings.results or f"results/{settings.study}", settings.seeds or [settings.seed]
+    return settings.changed(results=results, seeds=seeds)
+
+
+def checked_settings(user: Json) -> Settings:
+    """All three layers merged, with every name and type checked."""
+    base, studies = bundled_yaml("config/config.yaml"), sorted(one.stem for one in ROOT.glob("config/studies/*.yaml"))
+    if (study := user.get("study", base["study"])) not in studies:
+        refuse_settings([f"study: {study!r} is not one of {studies}"])
+    given = merged(merged(base, bundled_yaml(f"config/studies/{study}.yaml")), user)
+    try:
+        settings = Settings(**_with_rows_apart(given))
+    except ValidationError as error:
+        refuse_settings(line.removeprefix("rows.").removeprefix("tasks.") for line in describe_faults(error, _names_at))
+        raise
+    refuse_settings(
+        f"variants: {name!r} is not one of {built_in_variants()}, and has no row of its own"
+        for name in settings.variants
+        if name not in settings.rows
+    )
+    refuse_settings([*_module_faults(settings), *_naming_faults(settings)])
+    return settings
+
+
+def refuse_settings(faults: Iterable[str]) -> None:
+    """Raise ShapecodeError with these lines, if there are any."""
+    if lines := list(faults):
+        raise ShapecodeError("bad settings:\n  " + "\n  ".join(lines))
+
+
+def merged(base: Any, overlay: Any) -> Any:
+    """Mappings are merged, and all else is replaced."""
+    if not (isinstance(base, dict) and isinstance(overlay, dict)):
+        return overlay
+    return base | {key: merged(base.get(key), value) for key, value in overlay.items()}
+
+
+def _with_rows_apart(given: Json) -> Json:
+    def listed_under(key: str) -> list[str]:
+        return list(map(str, given[key])) if isinstance(given.get(key), list) else []
+
+    own = given.keys() - _names_at([])
+    rows = own & {*built_in_variants(), *listed_under("variants")}
+    tasks = own & set(map(short_name, listed_under("extra_tasks")))
+    known = [*_names_at([]), *built_in_variants()]
+    refuse_settings(f"{name}: {no_such_setting(str(name), known)}" for name in own - rows - tasks)
+    apart = {"rows": {k: v for k, v in given.items() if k in rows}, "tasks": {k: guess_types(given[k]) for k in tasks}}
+    return {key: value for key, value in given.items() if key not in own} | apart
+
+
+def _names_at(path: list[str]) -> list[str]:
+    section: Any = VariantRow() if path[:1] == ["rows"] else reduce(lambda one, name: getattr(one, name, FigureSettings()), path, Settings())
+    return [name for name in type(section).model_fields if path or name not in ("rows", "tasks")]
+
+
+def _module_faults(settings: Settings) -> Iterator[str]:
+    modules, usual = settings.users_modules(), built_in(REPRESENTATIONS)
+    for path, setting in modules.items():
+        if not (file := source_of(path)):
+            choices = {"representations": usual, "matching.methods": list(MATCHERS)}.get(setting)
+            yield f"{setting}: {path!r} is not {f'one of {choices}, nor ' if choices else ''}a module's import path"
+        elif setting == "extra_tasks" and not file.with_name("rules.smk").exists():
+            yield f"{setting}: {path!r} is not a folder with a rules.smk"
+    names = [*usual, *(short_name(path) for path in settings.representations if path in modules)]
+    if len(set(names)) < len(names):
+        yield "representations: each needs a last name of its own"
+    for variant, kind in product(settings.variants, Networks.model_fields):
+        for name in getattr(settings.rows[variant], kind).keys() - set(names):
+            yield f"{variant}.{kind}: {name!r} is not one of {names}"
+    for key, known in (("rasters", names), ("matching", settings.matching.methods)):
+        for name, section in getattr(settings, key).model_extra.items():
+            if name not in known or not isinstance(section, dict):
+                yield f"{key}.{name}: {no_such_setting(name, _names_at([key]))}"
+    if not settings.lead:
+        yield "variants: must hold 'joint' or 'refined', or another with tasks and embedding"
+
+
+def _naming_faults(settings: Settings) -> Iterator[str]:
+    sources, deformable = (list(bundled_yaml(f"config/{name}.yaml")) for name in ("downloads", "deformable"))
+    datasets = [k for k, row in bundled_yaml("config/datasets.yaml").items() if not row.get("retrieval_only")]
+    for setting, names, known in (
+        ("downloads.addresses", list(settings.downloads.addresses), sources),
+        ("downloads.checksums", list(settings.downloads.checksums), sources),
+        ("classes.dataset", [settings.classes.dataset], datasets),
+        ("matching.sets", settings.matching.sets, deformable),
+        ("matching.slow", settings.matching.slow, [*deformable, DISSECTION]),
+    ):
+        yield from (f"{setting}: {name!r} is not one of {known}" for name in names if name not in known)

@@ -1,1 +1,0 @@
-"""What surrounds a run of the workflow: its jobs' processes, its lock, display and record."""
