@@ -22,8 +22,8 @@ from shapecode.training.devices import pick_runtime, runtime_name
 from shapecode.training.fitting import build_trainer
 from shapecode.training.loop import Trainer
 from shapecode.training.runtime import Runtime, generator
+from shapecode.training.settings import TrainingPlan
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import variant_settings
 
 SHAPENET_EPOCH = 35_764
 SPLITS = ("train", "validation", "test")
@@ -34,10 +34,10 @@ def pack(results: Path, packed: Path) -> None:
     """A run's rasters and ready codes, in half precision, with the `paper` study's settings."""
     import pandas as pd
 
+    from shapecode.runner.settings import resolve_settings
     from shapecode.storage.codes import read_codes
     from shapecode.storage.rasters import RasterStore
     from shapecode.storage.records import read_rows
-    from shapecode.support.settings import resolve_settings
 
     store, shapes = RasterStore(results / "rasters.zarr"), read_rows(results / "metrics/split.csv")
     arrays: dict[str, Any] = {
@@ -47,7 +47,9 @@ def pack(results: Path, packed: Path) -> None:
     taught = read_codes(results / "library/shapes/ready.h5")
     table = pd.DataFrame(taught.means["ready"], taught.ids).reindex(shapes.id, fill_value=0)
     arrays["taught"] = table.to_numpy(np.float16)
-    settings = json.dumps(resolve_settings({"study": "paper"}) | {"rasters": store.rasters})
+    paper = resolve_settings({"study": "paper"})
+    plans = {name: paper.plan(name).model_dump() for name in paper.variants}
+    settings = json.dumps({"plans": plans, "rasters": store.rasters})
     labels = np.unique(shapes.label.to_numpy(str), return_inverse=True)[1]
     np.savez_compressed(
         packed, settings=settings, labels=labels, splits=shapes.split.to_numpy(str), **arrays
@@ -58,7 +60,8 @@ def pack(results: Path, packed: Path) -> None:
 def unpack(packed: Path, width: int | None) -> tuple[dict[str, Any], list[Shapes]]:
     arrays = dict(np.load(packed))
     settings = json.loads(str(arrays["settings"]))
-    settings["model"]["width"] = width or settings["model"]["width"]
+    for plan in settings["plans"].values():
+        plan["model"]["width"] = width or plan["model"]["width"]
     arrays |= {name: arrays[name].astype(np.float32) for name in ("points", "taught")}
     masks = [arrays["splits"] == split for split in SPLITS]
     tables = [
@@ -82,11 +85,9 @@ def build(
     seed: int = 0,
     **changes: int,
 ) -> Trainer:
-    own = variant_settings(settings, variant)
-    recipe = own | {"seed": seed, "variant": variant, "rasters": settings["rasters"]}
-    return build_trainer(
-        recipe | {"training": own["training"] | changes}, splits[0], splits[1], runtime
-    )
+    plan = TrainingPlan(**settings["plans"][variant])
+    plan = plan.changed(seed=seed, training=plan.training.changed(**changes))
+    return build_trainer(plan, settings["rasters"], splits[0], splits[1], runtime)
 
 
 def shapes_a_second(run: Trainer, steps: int, profile: bool = False) -> float:

@@ -27,9 +27,10 @@ from shapecode.geometry.sampling import surface_points
 from shapecode.io.meshes import read_mesh
 from shapecode.metrics.tiers import nearest_and_first_tier
 from shapecode.representations import representation
+from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import rasterise_shape
 from shapecode.shape.loading import load
-from shapecode.support.bundle import bundled_yaml, default_rasters
+from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Array
 
 RNG = np.random.default_rng(0)

@@ -20,8 +20,8 @@ from shapecode.api import match
 from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.mesh import Mesh
-from shapecode.studies.drc.evaluation import Ruler
 from shapecode.storage.records import read_json, write_json
+from shapecode.studies.drc.score import Ruler
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Array
 

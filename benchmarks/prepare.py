@@ -19,15 +19,15 @@ from shapecode.geometry.cameras import camera_axes, half_width
 from shapecode.geometry.neighbours import chamfer
 from shapecode.geometry.rendering import shrink
 from shapecode.metrics.likeness import intersection_over_union, psnr
+from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import rasterise_shape
 from shapecode.representations.views import raster as views
 from shapecode.shape.loading import load
 from shapecode.storage.records import write_rows
-from shapecode.support.settings import resolve_settings
 from shapecode.support.types import Array
 
 Row = tuple[str, str, str]
-RASTERS = resolve_settings({})["rasters"]
+RASTERS = default_rasters()
 SIDE, COUNT = RASTERS["voxels"]["resolution"], RASTERS["points"]["count"]
 PIXELS = RASTERS["views"]["size"] * views.SUPERSAMPLING
 CAMERAS = [
@@ -127,7 +127,7 @@ def shard_jobs(folder: Path, catalogue: Path, shards: int) -> tuple[float, float
         words = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
         words += ["--earlier", str(folder / "none"), str(folder / "none")]
         words += ["--settings", json.dumps({"rasters": RASTERS, "keep_clutter": False})]
-        command = [sys.executable, "-m", "shapecode.studies.unicode.data.rasterise", *words]
+        command = [sys.executable, "-m", "shapecode.studies.unicode.data.stages", *words]
         jobs.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
     ended = [os.wait4(job.pid, 0) for job in jobs]
     if any(status for _, status, _ in ended):

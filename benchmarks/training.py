@@ -13,16 +13,16 @@ from torch.utils.flop_counter import FlopCounterMode
 from shapecode.geometry.frame import upright_rotation
 from shapecode.representations.points import networks as points
 from shapecode.representations.shapes import rasterise_shape
-from shapecode.support.settings import resolve_settings
+from shapecode.runner.settings import resolve_settings
 from shapecode.training.model import build_model
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import CPU, Runtime, generator
+from shapecode.training.settings import NetworkSettings, Recipe, Variant
 from shapecode.training.shapes import Shapes
 from shapecode.training.step import Step
-from shapecode.training.variants import Recipe, Variant
 
 Row = tuple[str, str, str]
-SETTINGS = resolve_settings({"study": "open"})
+SETTINGS = resolve_settings({"study": "open"}).plain()
 BATCH = SETTINGS["training"]["batch_size"]
 
 
@@ -78,7 +78,7 @@ def chamfer_rows(shapes: Shapes) -> Iterator[Row]:
 
 
 def step_rows(shapes: Shapes) -> Iterator[Row]:
-    model = build_model(SETTINGS["rasters"], SETTINGS["model"])
+    model = build_model(SETTINGS["rasters"], NetworkSettings(**SETTINGS["model"]))
     objective = Objective(model, Variant(), Recipe(**SETTINGS["training"]), torch.ones(10))
     step, rows = Step(objective, Runtime()), torch.randperm(len(shapes))[:BATCH]
     weights = {f"{a}>{b}": torch.ones(()) for a in model.names for b in model.names}

@@ -16,11 +16,10 @@ from shapecode.metrics.likeness import intersection_over_union
 from shapecode.representations import rasterise_mesh, representation
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
+from shapecode.studies.unicode.translation import LINEAR, NEAREST
+from shapecode.studies.unicode.translation.baselines import Components, fit_decoder, learning_sets
 from shapecode.support.types import Array
 from shapecode.training.frozen import FrozenModel
-from shapecode.studies.unicode.translation import LINEAR, NEAREST
-from shapecode.studies.unicode.translation.baselines import fit_decoder, learning_sets
-from shapecode.studies.unicode.translation.linear import Components
 
 MESHES = "CorrsBenchmark/Data/watertight_shrec07/Meshes"
 SEEN = [range(101, 121), range(141, 161)]  # its chairs and tables, which ModelNet10 has too

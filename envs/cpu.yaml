@@ -12,7 +12,6 @@ dependencies:
       - huggingface-hub==2.8.0
       - jinja2==3.1.6
       - joblib==1.6.0
-      - jsonschema==4.26.0
       - laspy==2.7.0
       - lazrs==0.8.2
       - lib3mf==2.5.0; platform_machine != 'aarch64'
@@ -28,6 +27,7 @@ dependencies:
       - pooch==1.9.0
       - py7zr==1.1.4
       - pycollada==0.9.3
+      - pydantic==2.14.4
       - python-neo-lzf==0.3.5
       - pyyaml==6.0.5
       - robust-laplacian==1.1.0

@@ -22,16 +22,16 @@ from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.primitives import join
 from shapecode.io import shapes as shape_files
 from shapecode.io.reading import reading
+from shapecode.runner.idle_settings import idle_settings
+from shapecode.runner.settings import checked_settings, merged, resolve_settings
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.idle_settings import idle_settings
-from shapecode.support.settings import checked_settings, merged, resolve_settings, study_settings
 
 TESTS = Path(__file__).parent
 MESH_FILES = TESTS / "mesh_files"
 SCAN_FILES = TESTS / "scan_files"
-DEFAULTS = resolve_settings({})
+DEFAULTS = resolve_settings({}).plain()
 OVERLAY = yaml.safe_load((TESTS / "tiny.yaml").read_text())
-TINY = resolve_settings(OVERLAY)
+TINY = resolve_settings(OVERLAY).plain()
 
 
 def mesh_of(vertices, faces):
@@ -72,7 +72,7 @@ def shrunk(settings):
         whole = checked_settings(user)
     except ShapecodeError:  # the test wants to see the workflow refuse them
         return user
-    for name in idle_settings(whole, user, study_settings(whole["study"])):
+    for name in idle_settings(whole, user):
         *sections, key = name.split(".")
         if key not in reduce(lambda tree, part: tree.get(part, {}), sections, settings):
             del reduce(getitem, sections, user)[key]

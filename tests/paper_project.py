@@ -13,8 +13,8 @@ from copy import deepcopy
 import miniature
 from helpers import TESTS, run_workflow
 from loopback import TOKEN, hub_environment
+from shapecode.runner.settings import merged
 from shapecode.support.bundle import ROOT
-from shapecode.support.settings import merged
 
 RESULTS = "my results; $HOME"
 SETS = ["scape", "tosca", "samba", "pfarm", "cuts", "noise"]  # those with pairs
@@ -115,8 +115,9 @@ class Project:
             for file, _ in edits
         ]
         sources = [path.read_text(encoding="utf-8") for path in paths]
-        for path, source, (_, name) in zip(paths, sources, edits, strict=True):
-            path.write_text(f"{source}{name} = None\n", encoding="utf-8")
+        for path, (_, name) in zip(paths, edits, strict=True):
+            with path.open("a", encoding="utf-8") as file:
+                file.write(f"{name} = None\n")
         try:
             yield
         finally:

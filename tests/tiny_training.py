@@ -8,8 +8,8 @@ from shapecode.training.loop import Trainer
 from shapecode.training.model import build_model
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import CPU, Runtime, generator
+from shapecode.training.settings import NetworkSettings, Recipe, Variant
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import Recipe, Variant
 
 RASTERS = {
     "points": {"count": 64},
@@ -22,7 +22,7 @@ NOISE = torch.randn(3, 8, 16, generator=generator(0))
 PAPER = Recipe(
     epochs=2, batch_size=4, learning_rate=0.001, averaging=0.995, reconstruction_scale=10
 )
-REFINED = PAPER._replace(
+REFINED = PAPER.changed(
     schedule="cosine",
     weight_decay=0.05,
     stretch=0.15,
@@ -41,8 +41,10 @@ TEACHER_SIZE = 6
 
 def objective(variant="joint", loss=None, **changes):
     torch.manual_seed(0)
-    model = build_model(RASTERS, SIZES | (REFINED_NETWORKS if variant == "refined" else {}))
-    recipe = (REFINED if variant == "refined" else PAPER)._replace(**changes)
+    model = build_model(
+        RASTERS, NetworkSettings(**SIZES | (REFINED_NETWORKS if variant == "refined" else {}))
+    )
+    recipe = (REFINED if variant == "refined" else PAPER).changed(**changes)
     return Objective(
         model, loss or Variant(), recipe, torch.tensor([9, 4]), TEACHER_SIZE * bool(recipe.teacher)
     )

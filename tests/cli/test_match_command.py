@@ -10,7 +10,7 @@ from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.primitives import box, join, lathe
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off
-from shapecode.studies.drc.evaluation import Ruler
+from shapecode.studies.drc.score import Ruler
 from shapecode.support.bundle import bundled_yaml
 
 MESH, MIRRORED = creature()

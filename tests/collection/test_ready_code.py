@@ -17,10 +17,10 @@ from shapecode.embedders.untrained import Geometric
 from shapecode.geometry.axes import canonical_axes
 from shapecode.geometry.mesh import Mesh
 from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import rasterise_shape
 from shapecode.shape.loading import load
 from shapecode.storage.codes import read_codes, write_codes
-from shapecode.support.bundle import default_rasters
 from small_sets import KINDS, class_folders, moved, need, pedestal_table, rows, written
 
 GEOMETRIC = ("--code", "geometric")

@@ -10,16 +10,17 @@ from helpers import TINY, generated_mesh
 from preparing import SPLITTING, prepare
 from shapecode.datasets.annotated import load_shapes
 from shapecode.datasets.annotated.shape import sampled
+from shapecode.datasets.settings import GeneratedSettings
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.writing import write_off
 from shapecode.metrics.likeness import intersection_over_union
 from shapecode.representations import rasterise_mesh
 from shapecode.storage.records import read_json
-from shapecode.support.bundle import bundled_yaml
-from shapecode.support.errors import BadFileError
 from shapecode.studies.unicode.annotated import annotate
 from shapecode.studies.unicode.annotated.annotations import Annotations
-from shapecode.studies.unicode.data import generate, split
+from shapecode.studies.unicode.data.stages import generate_shapes, split_shapes
+from shapecode.support.bundle import bundled_yaml
+from shapecode.support.errors import BadFileError
 
 ROWS = bundled_yaml("config/annotated.yaml")
 CHAIR = generated_mesh("chair")
@@ -121,18 +122,22 @@ def test_bhcp_is_stood_upright_with_its_keypoints(tmp_path):
 
 def test_shapes_that_the_encoders_saw_are_barred_from_tests(tmp_path):
     data = tmp_path / "data"
-    generate.run(data, {"seed": 0, "train_per_class": 4, "test_per_class": 3, "damage": 0})
+    generate_shapes(
+        data,
+        0,
+        GeneratedSettings().changed(**{"train_per_class": 4, "test_per_class": 3, "damage": 0}),
+    )
     shutil.copy(data / "car/train/car_0000.off", place(data / "car/train/abc/model.off"))
     shutil.copy(data / "car/test/car_0000.off", place(data / "car/test/xyz/model.off"))
     out = prepare(data, tmp_path / "out")
     files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
-    split.run(*files[:3], [], files[3], SPLITTING)
+    split_shapes(*files[:3], [], files[3], *SPLITTING)
     for suffix in ("off", "json"):  # a training chair turns up again, under a new name
         shutil.copy(data / f"chair/train/chair_0001.{suffix}", data / f"chair/test/z.{suffix}")
 
     def annotated(dataset):
         outputs = [out / name for name in ("task.zarr", "task.csv", "task.npz", "about.json")]
-        annotate.run(
+        annotate.annotate_set(
             files[1], files[3], files[0], *outputs, {"dataset": dataset, "looks": "", "teacher": ""}
         )
         return Annotations.load(out / "task.npz"), read_json(out / "about.json")

@@ -13,13 +13,15 @@ from helpers import MESH_FILES
 from preparing import DATASETS, SPLITTING, prepare
 from shapecode.datasets import list_shapes
 from shapecode.datasets.generated import BUILDERS
+from shapecode.datasets.settings import GeneratedSettings
 from shapecode.datasets.splitting import separate_splits, twin_groups
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
+from shapecode.studies.unicode.data import stages as rasterise
+from shapecode.studies.unicode.data.stages import generate_shapes, split_shapes
 from shapecode.support.errors import ShapecodeError
-from shapecode.studies.unicode.data import generate, rasterise, split
 
 
 @pytest.mark.parametrize("label", BUILDERS)
@@ -57,22 +59,26 @@ def test_shapes_that_are_equal_in_any_representation_are_twins():
 
 
 def test_a_training_shape_with_a_test_shapes_voxels_is_dropped(tmp_path):
-    generate.run(
-        tmp_path / "data", {"seed": 0, "train_per_class": 3, "test_per_class": 1, "damage": 0}
+    generate_shapes(
+        tmp_path / "data",
+        0,
+        GeneratedSettings().changed(**{"train_per_class": 3, "test_per_class": 1, "damage": 0}),
     )
     mesh = read_mesh(next(tmp_path.glob("data/lamp/test/*.off")))
     write_off(tmp_path / "data/lamp/train/twin.off", mesh.vertices, mesh.faces[::-1])
     out = prepare(tmp_path / "data", tmp_path / "out")
     files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
-    split.run(*files[:3], [], files[3], SPLITTING)
+    split_shapes(*files[:3], [], files[3], *SPLITTING)
     store = RasterStore(files[1])
     assert len(set(store.contents())) == len(store.ids)
     assert set(store.ids) - set(read_rows(files[3]).id) == {"lamp/train/twin.off"}
 
 
 def test_the_store_is_the_same_for_any_shard_count(tmp_path):
-    generate.run(
-        tmp_path / "data", {"seed": 0, "train_per_class": 1, "test_per_class": 0, "damage": 0}
+    generate_shapes(
+        tmp_path / "data",
+        0,
+        GeneratedSettings().changed(**{"train_per_class": 1, "test_per_class": 0, "damage": 0}),
     )
     contents = []
     for shards in (1, 3, 11):  # more shards than shapes, too
@@ -85,8 +91,10 @@ def test_the_store_is_the_same_for_any_shard_count(tmp_path):
 
 @pytest.mark.parametrize(("bad", "stops"), [(1, False), (2, True)])
 def test_more_than_one_per_cent_of_bad_files_stops_the_run(tmp_path, bad, stops):
-    generate.run(
-        tmp_path / "data", {"seed": 0, "train_per_class": 12, "test_per_class": 1, "damage": 0}
+    generate_shapes(
+        tmp_path / "data",
+        0,
+        GeneratedSettings().changed(**{"train_per_class": 12, "test_per_class": 1, "damage": 0}),
     )
     for number in range(bad):
         shutil.copy(MESH_FILES / "bad/nan_vertex.off", tmp_path / f"data/car/train/{number}.off")
@@ -95,9 +103,9 @@ def test_more_than_one_per_cent_of_bad_files_stops_the_run(tmp_path, bad, stops)
     assert read_rows(out / "rejected.csv").id[0] == "car/train/0.off"
     if stops:
         with pytest.raises(ShapecodeError, match=r"(?s)2 of 106 shapes are bad.*1\.off: vertex 4"):
-            split.run(*files[:3], [], files[3], SPLITTING)
+            split_shapes(*files[:3], [], files[3], *SPLITTING)
     else:
-        split.run(*files[:3], [], files[3], SPLITTING)
+        split_shapes(*files[:3], [], files[3], *SPLITTING)
         assert len(read_rows(out / "split.csv")) == 104
 
 
@@ -116,7 +124,11 @@ def test_shapenet_keeps_ids_as_text_and_passes_over_absent_models(tmp_path):
 
 def test_only_new_and_changed_files_are_rasterised_again(tmp_path, monkeypatch):
     data, read = tmp_path / "data", []
-    generate.run(data, {"seed": 0, "train_per_class": 2, "test_per_class": 0, "damage": 0})
+    generate_shapes(
+        data,
+        0,
+        GeneratedSettings().changed(**{"train_per_class": 2, "test_per_class": 0, "damage": 0}),
+    )
     prepare(data, tmp_path / "out", 2)
     shutil.copy(MESH_FILES / "ok/obj_plain.obj", data / "boat/train/added.obj")
     shutil.copy(MESH_FILES / "ok/off_plain.off", data / "mug/train/mug_0000.off")

@@ -4,18 +4,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import DEFAULTS, creature, real_data
+from helpers import creature, real_data
 from shapecode.datasets.deformable import load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.datasets.deformable.indices import read_indices
 from shapecode.datasets.deformable.parts import part_named
 from shapecode.datasets.deformable.selection import select_sets
+from shapecode.datasets.settings import AlteredSettings, CreatureSettings
 from shapecode.geometry.geodesics import Graph
 from shapecode.io.writing import write_off
-from shapecode.studies.drc import generate_creatures, score
-from shapecode.studies.drc.evaluation import Ruler
-from shapecode.studies.drc.tables.scores import score_table
 from shapecode.storage.records import read_rows, write_json
+from shapecode.studies.drc import score
+from shapecode.studies.drc.score import Ruler
+from shapecode.studies.drc.stages import generate_creatures
+from shapecode.studies.drc.tables import score_table
+from shapecode.studies.settings import MatchingSettings
 from shapecode.support.bundle import bundled_yaml
 
 ROWS = bundled_yaml("config/deformable.yaml")
@@ -25,8 +28,8 @@ MESH, _ = creature()
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("creatures")
-    generate_creatures.run(folder, {"seed": 0, "individuals": 1, "poses": 3})
-    return select_sets(DEFAULTS["matching"], 0, Path("absent"), folder)
+    generate_creatures(folder, 0, CreatureSettings(individuals=1))
+    return select_sets(MatchingSettings().sets, AlteredSettings(), 0, Path("absent"), folder)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +100,7 @@ def test_the_true_map_scores_zero_through_the_disguise(generated, tmp_path):
     }
     np.savez(tmp_path / "leak.npz", method="same index", **leaked)
     settings = {"dataset": generated["creatures"], "name": "creatures", "seed": 0}
-    score.run(
+    score.score_maps(
         [tmp_path / "true.npz", tmp_path / "leak.npz"],
         tmp_path / "s.csv",
         tmp_path / "c.csv",
@@ -130,7 +133,7 @@ def test_remeshed_shapes_are_scored_at_their_known_matches_and_split_by_thirds(t
     np.savez(tmp_path / "maps.npz", method="drape", **arrays)
     scores, about = tmp_path / "s.csv", tmp_path / "about.json"
     settings = {"dataset": row, "name": "faust", "seed": 0}
-    score.run([tmp_path / "maps.npz"], scores, tmp_path / "c.csv", settings)
+    score.score_maps([tmp_path / "maps.npz"], scores, tmp_path / "c.csv", settings)
     first, second, third = 100 * read_rows(scores).query("measure == 'error'").value
     assert first == second == 0 and third > 30
     write_json(about, {"name": "faust", "title": "F", "credit": "", "pairs": 3, "hardware": ""})

@@ -18,9 +18,9 @@ from miniature import seven_zipped, tarred, zipped
 from shapecode.datasets import download, fetching
 from shapecode.datasets.sources import Sources
 from shapecode.datasets.unpacking import unpack
+from shapecode.runner.settings import resolve_settings
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError, ShapecodeError
-from shapecode.support.settings import resolve_settings
 
 CONTENT = bytes(range(256)) * 40
 ARCHIVE = zipped({"ModelNet40/bed/train/a.off": CONTENT, "__MACOSX/ModelNet40/._bed": b""})
@@ -41,11 +41,11 @@ def sources(folder, **changes):
         "timeout": 0.3,
         "checksums": {"modelnet40": CHECKSUM},
     }
-    return Sources(folder / "data", resolve_settings({"downloads": given | changes})["downloads"])
+    return Sources(folder / "data", resolve_settings({"downloads": given | changes}).downloads)
 
 
 def obtain(folder, **changes):
-    download.run(folder / "outcome", sources(folder, **changes).recipe("modelnet40"))
+    download.download(folder / "outcome", sources(folder, **changes).recipe("modelnet40"))
     return (folder / "outcome").read_text()
 
 
@@ -186,7 +186,7 @@ def test_a_copy_of_the_split_is_cut_where_the_original_ends(tmp_path):
     assert f"sha256:{hashlib.sha256(official).hexdigest()}" in recipe["checksum"]
     with serving({"/all.csv": official + b"a row of the copy's own"}) as server:
         recipe |= {"addresses": [f"{server.address}/all.csv"], "first_bytes": len(official)}
-        download.run(tmp_path / "outcome", recipe)
+        download.download(tmp_path / "outcome", recipe)
     assert (tmp_path / "downloads/shrec17/all.csv").read_bytes() == official
 
 
@@ -235,7 +235,7 @@ def test_a_refused_token_is_explained_never_shown_and_a_later_run_resumes(tmp_pa
 def test_a_mirror_is_not_sent_the_token(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     with serving({f"/{name}": data for name, data in miniature.shapenet().items()}) as mirror:
-        download.run(
+        download.download(
             tmp_path / "outcome",
             sources(tmp_path, mirror=mirror.address, timeout=10).recipe("shapenet"),
         )

@@ -10,22 +10,23 @@ import trimesh
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from helpers import MESH_FILES, TINY, generated_mesh
-from preparing import DATASETS, SPLITTING, prepare
+from helpers import MESH_FILES, generated_mesh
+from preparing import DATASETS, prepare
 from shapecode.cli.main import main
 from shapecode.datasets.annotated.own_labels import read_keypoints, read_parts
 from shapecode.datasets.annotated.selection import own_files
 from shapecode.datasets.own import list_shapes
+from shapecode.datasets.settings import ClassesSettings, DownloadSettings
 from shapecode.datasets.sources import Sources
 from shapecode.datasets.splitting import separate_splits, with_test_split
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off
+from shapecode.runner.wiring import _listing, fingerprint
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
+from shapecode.studies.unicode.data.stages import split_shapes
 from shapecode.support.errors import BadFileError
-from shapecode.runner.wiring import _listing, fingerprint
-from shapecode.studies.unicode.data import split
 
 PLAIN = MESH_FILES / "ok/off_plain.off"
 
@@ -113,7 +114,7 @@ def test_a_listed_mesh_is_not_also_unlisted_however_its_path_is_spelt(tmp_path):
 
 def test_another_studys_downloads_are_not_a_class(tmp_path):
     listed(tmp_path, "a/1.off", "b/1.off", "downloads/ModelNet10/bed/test/1.off")
-    sources = Sources(tmp_path, TINY["downloads"] | {"folder": str(tmp_path / "downloads")})
+    sources = Sources(tmp_path, DownloadSettings(folder=str(tmp_path / "downloads")))
     entries = list_shapes(tmp_path, sources.located(DATASETS["own"]))
     assert [entry.label for entry in entries] == ["a", "b"]
 
@@ -210,7 +211,7 @@ def test_the_up_axis_is_found_and_a_copy_in_another_format_stays_with_its_origin
             trimesh.Trimesh(25.4 * vertices, mesh.faces[::-1]).export(folder / f"{number}.stl")
     out = prepare(tmp_path / "data", tmp_path / "out", dataset="own")
     files = [out / name for name in ("catalogue.csv", "all.zarr", "rejected.csv", "split.csv")]
-    split.run(*files[:3], [], files[3], SPLITTING | {"needs_test_split": True})
+    split_shapes(*files[:3], [], files[3], 0, True, False, ClassesSettings())
     assert set(read_rows(files[0]).up) == {up}
     shapes = read_rows(files[3])
     assert len(shapes) == 24 and set(shapes.split) == {"train", "validation", "test"}

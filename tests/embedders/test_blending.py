@@ -11,7 +11,7 @@ from shapecode.embedders import blending
 from shapecode.embedders.labelling import Predictions, SupportSet
 from shapecode.embedders.untrained import Geometric
 from shapecode.metrics.softmax import softmax
-from shapecode.studies.unicode.classification import ridge
+from shapecode.studies.unicode.classification import fitting as ridge
 
 KINDS = np.arange(200) % 4
 TRUTH = np.eye(4)[KINDS]

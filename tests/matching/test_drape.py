@@ -18,7 +18,6 @@ from shapecode.geometry.subdivision import subdivided
 from shapecode.geometry.surface import Surface
 from shapecode.io.meshes import read_mesh
 from shapecode.matching.analysis import outline
-from shapecode.studies.drc.evaluation import Ruler
 from shapecode.matching.methods.drape.arap import best_rotations, nearest_rotations
 from shapecode.matching.methods.drape.closest import closest
 from shapecode.matching.methods.drape.coarse_pair import CoarsePair
@@ -27,14 +26,14 @@ from shapecode.matching.methods.drape.piecing import pieced_poses
 from shapecode.matching.methods.drape.proxy import Proxy
 from shapecode.matching.methods.drape.tailoring import tailored
 from shapecode.matching.result import DOUBTFUL
-from shapecode.support.bundle import bundled_yaml
+from shapecode.matching.settings import AnalysisSettings, DrapeSettings
+from shapecode.studies.drc.score import Ruler
 
-SETTINGS = bundled_yaml("config/config.yaml")["matching"]
-QUICK = SETTINGS["drape"] | {"guesses": 300, "starts": 4, "pieced_starts": 0, "finalists": 2}
+QUICK = {"guesses": 300, "starts": 4, "pieced_starts": 0, "finalists": 2}
 
 
 def proxy_of(mesh):
-    return Proxy.of(outline(mesh, SETTINGS["analysis"]))
+    return Proxy.of(outline(mesh, AnalysisSettings()))
 
 
 @cache
@@ -88,7 +87,7 @@ def test_turns_are_scipys_and_never_reflect():
 @pytest.mark.parametrize("species", ["biped", "quadruped"])
 def test_poses_match_with_left_and_right_kept(species):
     source, order = posed(species)
-    found = drape(source, posed(species, 1)[0], QUICK, "neither")
+    found = drape(source, posed(species, 1)[0], DrapeSettings(**QUICK), "neither")
     assert errors(found, order, species).mean() < 0.02  # a mirrored map scores over 0.15
     assert found.confidence > 0.5 and np.median(found.vertex_confidence) > 0.5
 
@@ -96,22 +95,32 @@ def test_poses_match_with_left_and_right_kept(species):
 def test_placement_scale_numbering_and_winding_do_not_matter():
     mesh, order = disguise(creature()[0], "another way", 1)
     source, target = proxy_of(mesh_of(1000 * mesh.vertices, mesh.faces[:, ::-1])), posed(pose=1)[0]
-    first = drape(source, target, QUICK, "neither").dense[np.argsort(order)]
-    second = drape(posed()[0], target, QUICK, "neither").dense[np.argsort(posed()[1])]
+    first = drape(source, target, DrapeSettings(**QUICK), "neither").dense[np.argsort(order)]
+    second = drape(posed()[0], target, DrapeSettings(**QUICK), "neither").dense[
+        np.argsort(posed()[1])
+    ]
     assert (first == second).mean() > 0.8
 
 
 def test_a_mirror_image_has_its_left_where_its_right_was():
     mesh, mirrored = creature(pose=1)
-    found = drape(proxy_of(mesh_of(-mesh.vertices, mesh.faces)), posed(pose=1)[0], QUICK, "neither")
+    found = drape(
+        proxy_of(mesh_of(-mesh.vertices, mesh.faces)),
+        posed(pose=1)[0],
+        DrapeSettings(**QUICK),
+        "neither",
+    )
     assert errors(found, mirrored).mean() < 0.05
 
 
 def test_a_part_matches_either_way_round():
     piece, kept = cut(creature("quadruped")[0], np.random.default_rng(1))
     part, (whole, order) = proxy_of(piece), posed("quadruped", 1)
-    assert errors(drape(part, whole, QUICK, "source"), kept, "quadruped").mean() < 0.04
-    back, present = drape(whole, part, QUICK, "target"), np.isin(order, kept)
+    assert (
+        errors(drape(part, whole, DrapeSettings(**QUICK), "source"), kept, "quadruped").mean()
+        < 0.04
+    )
+    back, present = drape(whole, part, DrapeSettings(**QUICK), "target"), np.isin(order, kept)
     assert Ruler(creature("quadruped")[0]).between(kept[back.dense], order)[present].mean() < 0.04
     assert np.median(back.vertex_confidence[~present]) < 0.1
     assert np.median(back.vertex_confidence[present]) > 0.6
@@ -119,7 +128,7 @@ def test_a_part_matches_either_way_round():
 
 def test_pieced_poses_find_a_body_whose_extremities_are_joined():
     mesh, pitch = creature("quadruped", 1)[0], 0.03
-    tips = mesh.vertices[outline(mesh, SETTINGS["analysis"]).features_in_file[1:5]]
+    tips = mesh.vertices[outline(mesh, AnalysisSettings()).features_in_file[1:5]]
     rods = np.vstack([np.linspace(tips[i], tips[i + 2], 200) for i in range(2)])
     low = mesh.vertices.min(axis=0) - 0.1
     counts = (np.ptp(mesh.vertices, axis=0) + 0.2) // pitch
@@ -151,7 +160,7 @@ def test_noise_on_one_side_does_not_pass_for_a_change_of_size():
 
 
 def test_unlike_bodies_get_no_confidence():
-    found = drape(posed()[0], posed("quadruped")[0], QUICK, "neither")
+    found = drape(posed()[0], posed("quadruped")[0], DrapeSettings(**QUICK), "neither")
     assert found.confidence < DOUBTFUL
 
 
@@ -163,17 +172,21 @@ def test_landmarks_settle_a_symmetry_that_is_reported_without_them(turn):
     truth = KDTree(other.vertices).query(solid.vertices * [turn, turn, 1])[1]
     marked = solid.vertices[:, :2].argmax(axis=0)
     source, target = proxy_of(solid), proxy_of(other)
-    found = drape(source, target, QUICK, "neither", np.c_[marked, truth[marked]])
+    found = drape(source, target, DrapeSettings(**QUICK), "neither", np.c_[marked, truth[marked]])
     assert np.array_equal(found.dense[marked], truth[marked])
     assert Ruler(other).between(found.dense, truth).mean() < 0.03
-    assert drape(source, target, QUICK, "neither").confidence < DOUBTFUL < found.confidence
+    assert (
+        drape(source, target, DrapeSettings(**QUICK), "neither").confidence
+        < DOUBTFUL
+        < found.confidence
+    )
 
 
 def test_a_kneeling_child_with_fused_limbs():
     folder = real_data("TOPKIDS/low resolution")
     source, target = (read_mesh(folder / f"kid{number}.off") for number in ("19", "00"))
     ours, theirs = np.loadtxt(folder / "kid19_ref.txt", int)[::20].T - 1
-    found = drape(proxy_of(source), proxy_of(target), SETTINGS["drape"], "neither")
+    found = drape(proxy_of(source), proxy_of(target), DrapeSettings(), "neither")
     assert Ruler(target).between(found.dense[ours], theirs).mean() < 0.1
 
 

@@ -8,27 +8,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from helpers import DEFAULTS, ball, creature, mesh_of
+from helpers import ball, creature, mesh_of
 from shapecode.api import match
 from shapecode.api.matching import analysed
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.analysis import SIGNATURE_COLUMNS
-from shapecode.studies.drc.evaluation import (
-    Ruler,
-    cumulative_curve,
-    errors_with_flips,
-    isometric_distortion,
-)
 from shapecode.matching.completion import interpolate
 from shapecode.matching.methods.drc import make_examples
 from shapecode.matching.methods.drc import triplets as drc
 from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
 from shapecode.matching.methods.ravac import voting as ravac
+from shapecode.matching.settings import matcher_settings
 from shapecode.matching.shape import which_is_part
 from shapecode.storage.records import read_json
-
-SETTINGS = DEFAULTS["matching"]
+from shapecode.studies.drc.score import (
+    Ruler,
+    cumulative_curve,
+    errors_with_flips,
+    isometric_distortion,
+)
 
 
 def points_side(points, labels):
@@ -114,7 +113,10 @@ def test_labels_beat_a_wrong_triplet_with_no_distortion():
     source = points_side(triangle, "abc")
     target = points_side(np.vstack([triangle + 9, 1.05 * triangle]), "cababc")
     for method, expected in (("drc", [3, 4, 5]), ("drc_unlabelled", [0, 1, 2])):
-        assert drc.find_anchors(source, target, SETTINGS[method])[:, 1].tolist() == expected
+        assert (
+            drc.find_anchors(source, target, matcher_settings(method, {}))[:, 1].tolist()
+            == expected
+        )
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -24,14 +24,14 @@ from shapecode.geometry.cloud_mesh import cloud_mesh
 from shapecode.geometry.mesh import area_vectors
 from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.surface import Surface
+from shapecode.io.derived import origin_mark
 from shapecode.io.writing import write_off, write_ply
 from shapecode.matching.methods.drape.cells import Cells
 from shapecode.matching.registration import collection as registering
 from shapecode.matching.registration.laying import lay
 from shapecode.matching.registration.procrustes import shape_space
-from shapecode.storage.derived import origin_mark
+from shapecode.matching.settings import DrapeSettings
 from shapecode.storage.records import read_rows
-from shapecode.support.bundle import bundled_yaml
 
 
 def animal(pose):
@@ -45,9 +45,7 @@ SIZE = np.sqrt(TEMPLATE.area)
 
 @pytest.fixture(autouse=True)
 def quickly(monkeypatch):
-    settings = bundled_yaml("config/config.yaml")
-    settings = settings | {"matching": settings["matching"] | {"drape": QUICK}}
-    monkeypatch.setattr(front, "bundled_yaml", lambda _: settings)
+    monkeypatch.setattr(front, "DrapeSettings", lambda: DrapeSettings(**QUICK))
 
 
 def samples(mesh, count):

@@ -6,8 +6,8 @@ from shapecode.api import ShapecodeError, compare
 from shapecode.cli.main import main
 from shapecode.report.cells import MISSING
 from shapecode.report.tables import Table, write_table
+from shapecode.runner.settings import merged, resolve_settings
 from shapecode.storage.run_record import RunRecord, read_runs
-from shapecode.support.settings import merged, resolve_settings
 
 
 def recorded(folder, outcome="finished", redraw=False, **changes):
@@ -77,7 +77,7 @@ def test_saved_settings_follow_the_runs_but_never_replace_a_users_file(tmp_path)
     path = tmp_path / "settings.yaml"
     for seed in (1, 2):
         recorded(tmp_path, seed=seed)
-        assert resolve_settings(yaml.safe_load(path.read_bytes()))["seed"] == seed
+        assert resolve_settings(yaml.safe_load(path.read_bytes())).seed == seed
     path.write_text(edited := path.read_text() + "# mine\n")
     recorded(tmp_path, seed=3)
     assert path.read_text() == edited and read_runs(tmp_path)[-1]["settings"]["seed"] == 3

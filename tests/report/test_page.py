@@ -13,8 +13,8 @@ from own_project import CLASSES, MARKUP
 from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
+from shapecode.studies.unicode.translation.stages import blend
 from shapecode.training.frozen import FrozenModel
-from shapecode.studies.unicode.translation.blending import blend
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 

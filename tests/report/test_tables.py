@@ -51,7 +51,7 @@ def test_seeds_give_a_mean_and_a_deviation_in_columns_of_their_own(tmp_path):
         )
         for score in ("90.00", "91.00", "95.00")
     ]
-    spread.run(cards, tmp_path / "all", tmp_path / "all.json")
+    spread.join_seeds(cards, tmp_path / "all", tmp_path / "all.json")
     table = pd.read_csv(tmp_path / "all.csv", dtype={"class": str}).set_index("class")
     assert list(table.index) == ["007", "1,000", "8"] and set(table.dtypes) == {table.ours.dtype}
     assert table.ours.tolist() == pytest.approx([92, 50, float("nan")], nan_ok=True)

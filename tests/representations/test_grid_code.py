@@ -14,6 +14,7 @@ from shapecode.representations.points import grid as points
 from shapecode.representations.views import grid as views
 from shapecode.training.model import build_model
 from shapecode.training.runtime import generator
+from shapecode.training.settings import NetworkSettings
 from tiny_training import SIZES
 
 RASTERS = DEFAULTS["rasters"]
@@ -78,7 +79,7 @@ def test_every_size_of_raster_and_code_goes_in_and_comes_out(resolution, count, 
         "views": {"size": size, "azimuths": [0, 100, 200], "elevation": -10},
     }
     shapes = {"voxels": [resolution] * 3, "points": [count, 3], "views": [3, size, size]}
-    model = build_model(rasters, SIZES | {"code_size": code_size})
+    model = build_model(rasters, NetworkSettings(**SIZES | {"code_size": code_size}))
     for name, shape in shapes.items():
         codes = model.encode(name, torch.rand(2, *shape, generator=generator(0)))
         assert codes.shape == (2, code_size) and model.decode(name, codes).shape == (2, *shape)

@@ -3,11 +3,11 @@ import shutil
 import pytest
 
 from helpers import DEFAULTS
+from shapecode.runner.settings import resolve_settings
 from shapecode.support import code_digest as digests
 from shapecode.support import plugins
 from shapecode.support.bundle import PACKAGE
 from shapecode.training.key import training_digest
-from shapecode.training.variants import variant_settings
 
 TOP = "from shapecode.low import f\ndef run():\n    return f()"
 LOW = "import math\nX = 1\ndef f():\n    return math.floor(X)\n"
@@ -61,7 +61,7 @@ def test_only_code_that_is_reached_and_can_change_a_result_counts(package, edits
 @pytest.mark.parametrize(
     ("module", "name", "retrains"),
     [
-        ("unicode/codes/train", "run", []),
+        ("studies/unicode/codes/train", "train_variant", []),
         ("storage/rasters", "RasterStore", []),
         ("storage/weights", "write_weights", []),
         ("training/devices", "pick_device", []),
@@ -82,7 +82,7 @@ def test_a_model_is_retrained_only_by_edits_that_can_change_it(
 ):
     def keys():
         return {
-            variant: training_digest(DEFAULTS["rasters"], variant_settings(DEFAULTS, variant))
+            variant: training_digest(DEFAULTS["rasters"], resolve_settings({}).plan(variant))
             for variant in ("joint", "refined")
         }
 

@@ -1,24 +1,23 @@
-import re
+import json
 import tomllib
 
 import pytest
 from packaging.requirements import Requirement
 
-from shapecode.support import digest
+from shapecode.runner.settings import Settings, resolve_settings
+from shapecode.runner.settings_page import settings_page
 from shapecode.support.bundle import ROOT, bundled_yaml
-from shapecode.support.choices import built_in_variants
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.settings import resolve_settings
-from shapecode.training.variants import variant_settings
+from shapecode.support.trees import leaves
 
 
 @pytest.mark.parametrize("study", [path.stem for path in (ROOT / "config/studies").glob("*.yaml")])
 def test_every_study_is_valid_and_has_its_own_folder(study):
-    assert resolve_settings({"study": study})["results"] == f"results/{study}"
+    assert resolve_settings({"study": study}).results == f"results/{study}"
 
 
 def test_the_user_overrides_the_study_which_overrides_the_defaults():
-    settings = resolve_settings({"study": "paper", "training": {"epochs": "3"}})
+    settings = resolve_settings({"study": "paper", "training": {"epochs": "3"}}).plain()
     assert settings["training"]["epochs"] == 3
     assert settings["model"]["width"] == 64
     assert settings["training"]["batch_size"] == 16
@@ -32,8 +31,8 @@ def test_numbers_are_the_same_however_they_are_typed():
         "tsne": {"perplexity": 30.0},
     }
     clean = {"study": "open", "data": "2024", "training": {"learning_rate": 0.0001}}
-    assert digest.value_digest(resolve_settings(typed)) == digest.value_digest(
-        resolve_settings(clean)
+    assert json.dumps(resolve_settings(typed).plain()) == json.dumps(
+        resolve_settings(clean).plain()
     )
 
 
@@ -42,11 +41,11 @@ def test_numbers_are_the_same_however_they_are_typed():
     [
         ({"trainig": {}}, "trainig: no such setting; did you mean 'training'"),
         ({"figures": {"tsne": {"DPI": 50}}}, "figures.tsne.DPI: no such setting"),
-        ({"training": {"epochs": "many"}}, "training.epochs: 'many' is not of type 'integer'"),
+        ({"training": {"epochs": "many"}}, "training.epochs: must be a valid integer.*not 'many'"),
         ({"training": {"epochs": 2.5}}, "training.epochs"),
         ({"training": {"epochs": True}}, "training.epochs"),
         ({"training": {"learning_rate": float("nan")}}, "training.learning_rate"),
-        ({"training": None}, "training: None is not of type 'object'"),
+        ({"training": None}, "training: must be a valid mapping"),
         ({"study": "opne"}, "study: 'opne' is not one of"),
         ({"variants": ["joint", "mine"]}, "'mine' is not one of .* has no row"),
         ({"variants": ["joint", "model"]}, "'model' is not one of .* has no row"),
@@ -61,6 +60,10 @@ def test_numbers_are_the_same_however_they_are_typed():
         ({"classes": {"up": "z", "front": "-z"}}, "classes.front"),
         ({"representations": ["voxels", "splats"]}, "'splats' is not one of"),
         ({"classes": {"dataset": "mnist"}}, "'mnist' is not one of"),
+        ({"refined": {"epoch": 3}}, "refined.epoch: no such setting; did you mean 'epochs'"),
+        ({"matching": {"drap": {}}}, "matching.drap: no such setting; did you mean 'drape'"),
+        ({"rows": {}}, "rows: no such setting"),
+        ({"seeds": [1, "1"]}, "seeds: must not hold anything twice"),
         ({"results": "a{b}"}, "without braces"),
     ],
 )
@@ -98,31 +101,19 @@ def test_a_setting_that_cannot_take_effect_is_an_error(user, message):
 
 @pytest.mark.parametrize("study", ["demo", "open", "own", "paper"])
 def test_a_copy_of_a_studys_own_settings_is_accepted(study):
-    whole = resolve_settings({"study": study})
-    assert resolve_settings(whole) == whole
+    whole = resolve_settings({"study": study}).plain()
+    assert resolve_settings(whole).plain() == whole
 
 
 def test_the_refined_variant_still_takes_the_training_settings_that_it_shares():
     settings = resolve_settings({"study": "own", "training": {"averaging": 0.5}})
-    assert variant_settings(settings, "refined")["training"]["averaging"] == 0.5
+    assert settings.plan("refined").training.averaging == 0.5
 
 
-def test_every_setting_is_documented():
-    def leaves(tree, prefix=""):
-        for key, value in tree.items():
-            yield from (
-                leaves(value, f"{prefix}{key}.")
-                if value and isinstance(value, dict)
-                else [prefix + key]
-            )
-
-    manual = (ROOT / "config/README.md").read_text(encoding="utf-8")
-    rows = "|".join(built_in_variants())
-    names = [
-        re.sub(f"^({rows})\\.(\\w+).*", r"<variant>.\2", name)
-        for name in leaves(bundled_yaml("config/config.yaml"))
-    ]
-    assert [name for name in names if f"`{name}`" not in manual] == []
+def test_the_page_of_settings_is_up_to_date_and_lists_each():
+    page = (ROOT / "config/README.md").read_text(encoding="utf-8")
+    assert page == settings_page() + "\n"
+    assert all(f"| `{name}` |" in page for name, _ in leaves(Settings().plain()))
 
 
 def test_pins_agree_with_each_other_and_with_the_ranges():

@@ -12,8 +12,8 @@ from shapecode.representations.points import networks as points
 from shapecode.support.errors import ShapecodeError
 from shapecode.training import devices
 from shapecode.training.runtime import Runtime, generator
+from shapecode.training.settings import Variant
 from shapecode.training.step import Step
-from shapecode.training.variants import Variant
 from tiny_training import CPU, NAMES, NOISE, kill_during_step, objective, random_shapes, trainer
 
 SOLO = Variant(translation=False, embedding=False, shared_linear_layer=False)

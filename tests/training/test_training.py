@@ -5,14 +5,16 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import TINY, generated_mesh
+from helpers import generated_mesh
 from shapecode.representations import rasterise_mesh
 from shapecode.representations.layers import Subdivide, patches
 from shapecode.representations.points import encoder as point_encoder
 from shapecode.representations.points import networks as points
 from shapecode.representations.voxels import networks as voxels
+from shapecode.runner.settings import resolve_settings
 from shapecode.storage.codes import Codes
 from shapecode.storage.rasters import RasterStore, write_store
+from shapecode.studies.unicode.classification.fitting import fit_classifier, fusion_weights
 from shapecode.support.errors import ShapecodeError
 from shapecode.training import loop
 from shapecode.training.model import Gaussian, build_model
@@ -25,9 +27,8 @@ from shapecode.training.objective import (
     kin_targets,
 )
 from shapecode.training.runtime import generator
+from shapecode.training.settings import ClassifierSettings, NetworkSettings
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import Variant, variant_settings
-from shapecode.studies.unicode.classification.fitting import fit_classifier, fusion_weights
 from tiny_training import (
     CPU,
     NAMES,
@@ -109,7 +110,7 @@ def test_adaptive_weights_raise_each_term_to_the_largest():
     ],
 )
 def test_each_variant_has_its_terms(shapes, variant, paths, embedding, classified):
-    loss = Variant(**variant_settings(TINY, variant)["loss"])
+    loss = resolve_settings({}).plan(variant).loss
     terms = objective(loss=loss)(shapes.batch(torch.arange(4), CPU), NOISE[:, :4])
     assert len(terms.reconstruction) == paths
     assert (terms.embedding > 0) == embedding
@@ -186,7 +187,7 @@ def test_the_classifier_learns_and_never_sees_the_test_split():
     codes = Codes(np.arange(300).astype(str), labels.astype(str), splits, {"a": means})
     spoiled = deepcopy(codes)
     spoiled.means["a"][200:] = np.nan
-    settings = TINY["classifier"] | {"epochs": 30}
+    settings = ClassifierSettings(hidden=[16], epochs=30)
     head, other = (fit_classifier(given, ["a"], settings, 0) for given in (codes, spoiled))
     assert (head.probabilities(means[200:]).argmax(axis=1) == labels[200:]).mean() > 0.95
     torch.testing.assert_close(head.state_dict(), other.state_dict(), rtol=0, atol=0)
@@ -229,7 +230,7 @@ def test_deep_encoders_take_every_size_of_raster(resolution, size):
     views = {"size": size, "azimuths": [0], "elevation": 0}
     rasters = {"voxels": {"resolution": resolution}, "views": views}
     deep, plain = (
-        build_model(rasters, SIZES | {"encoders": dict.fromkeys(rasters, name)})
+        build_model(rasters, NetworkSettings(**SIZES, encoders=dict.fromkeys(rasters, name)))
         for name in ("patch_encoder", "encoder")
     )
     for name, shape in (("voxels", [resolution] * 3), ("views", [1, size, size])):

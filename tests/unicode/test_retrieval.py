@@ -20,9 +20,9 @@ from shapecode.representations.voxels.raster import are_twins
 from shapecode.storage.codes import Codes, write_codes
 from shapecode.storage.rasters import write_store
 from shapecode.storage.records import read_rows, write_rows
+from shapecode.studies.unicode.retrieval import stages as retrieve
+from shapecode.studies.unicode.retrieval.stages import _write_lists
 from shapecode.training.classifier import SHARED, Classifier, save_classifiers
-from shapecode.studies.unicode.retrieval import retrieve
-from shapecode.studies.unicode.retrieval.retrieve import _write_lists
 
 
 def test_scores_equal_the_official_evaluators():
@@ -98,7 +98,7 @@ def test_unlabelled_shapes_count_in_no_measure_by_class(tmp_path):
     save_classifiers(files[1], {SHARED: Classifier([4, 2])}, ["a", "b"], "")
     write_rows(files[2], {"id": ids, "subclass": labels})
     write_store(files[3], [], {"points": {}})
-    retrieve.run(files[0], [files[1]], *files[2:])
+    retrieve.retrieve_shapes(files[0], [files[1]], *files[2:])
     scores = read_rows(files[5]).set_index(["ranking", "average"]).loc["whole", "micro"]
     rows = zip(labels, cdist(means[:10], means[:10]), strict=False)
     expected = np.mean([average_precision_score(labels[:10] == own, -row) for own, row in rows])

@@ -3,16 +3,16 @@ import pytest
 import torch
 from sklearn.metrics import jaccard_score
 
-from helpers import DEFAULTS, generated_mesh
+from helpers import generated_mesh
 from shapecode.datasets.annotated.shape import sampled
 from shapecode.geometry.registration import bend_onto
 from shapecode.metrics.accuracy import mean_iou
 from shapecode.metrics.keypoints import transfer_errors
 from shapecode.representations.voxels import raster as voxels
 from shapecode.storage.codes import ALL, MIX, Codes
-from shapecode.studies.unicode.keypoints.descriptor import semi_hard_triplet_loss
-from shapecode.studies.unicode.keypoints.fitting import fit_descriptor
-from shapecode.studies.unicode.segmentation.fit_decoders import fit_segmenter
+from shapecode.studies.settings import CorrespondenceSettings, SegmentationSettings
+from shapecode.studies.unicode.keypoints.descriptor import fit_descriptor, semi_hard_triplet_loss
+from shapecode.studies.unicode.segmentation.part_decoders import fit_segmenter
 
 
 def test_mean_iou_agrees_with_scikit_learn():
@@ -32,12 +32,14 @@ def test_part_decoders_follow_the_code_and_leave_out_absent_parts(kind):
     parts = np.where(
         (points[..., 1] > 0.3) & (codes[:, 1:] > 0), 7, 2 + (points[..., 1] > codes[:, :1])
     )
-    settings = DEFAULTS["segmentation"] | {
-        "points_per_part": 64,
-        "hidden": 16,
-        "steps": 150,
-        "learning_rate": 0.01,
-    }
+    settings = SegmentationSettings(
+        **{
+            "points_per_part": 64,
+            "hidden": 16,
+            "steps": 150,
+            "learning_rate": 0.01,
+        }
+    )
     segment = fit_segmenter(kind, codes[None, :40], points[:40], parts[:40], settings, 0)
     predicted = np.array([segment(codes[row], points[row]) for row in range(40, 48)])
     assert (predicted == parts[40:]).mean() > 0.93
@@ -82,7 +84,7 @@ def test_descriptors_undo_a_shift_that_only_the_code_reveals():
         shifts.astype(np.float32),
         rng.integers(40, size=(200, 2)),
     )
-    settings = DEFAULTS["correspondence"] | {"steps": 500, "hidden": 64, "learning_rate": 0.002}
+    settings = CorrespondenceSettings(**{"steps": 500, "hidden": 64, "learning_rate": 0.002})
     describe = fit_descriptor(codes[None], pairs, clouds[pairs][None], settings, 0)
     unseen = clouds[40:]
     learned = np.stack(

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
-from shapecode.studies.unicode.translation import linear
+from shapecode.studies.unicode.translation import baselines as linear
 from shapecode.studies.unicode.translation.measuring import blend_rows
 
 

@@ -10,9 +10,9 @@ import yaml
 from helpers import compiled_latex, run_workflow, shrunk
 from loopback import TOKEN, serving
 from paper_project import RESULTS, jobs_in
+from shapecode.runner.settings import resolve_settings
 from shapecode.storage.records import read_rows
 from shapecode.storage.run_record import read_runs
-from shapecode.support.settings import resolve_settings
 from shapecode.support.trees import differing_settings
 
 
@@ -70,7 +70,7 @@ def test_a_run_prints_little_and_closes_with_its_findings(project):
 
 def test_a_run_saves_its_settings_and_version(project):
     saved = yaml.safe_load((project.results / "settings.yaml").read_bytes())
-    given = resolve_settings(shrunk(project.settings))
+    given = resolve_settings(shrunk(project.settings)).plain()
     assert differing_settings([saved, given]).keys() == {
         f"downloads.addresses.{name}" for name in given["downloads"]["addresses"]
     }

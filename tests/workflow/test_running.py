@@ -12,10 +12,8 @@ import pytest
 
 from helpers import run_workflow, start_workflow
 from paper_project import jobs_in
-from shapecode.runner.display import Display
-from shapecode.runner.display import Meter
-from shapecode.runner.steps import Step, exit_status
-from shapecode.runner.steps import failure_summary
+from shapecode.runner.display import Display, Meter
+from shapecode.runner.steps import Step, exit_status, failure_summary
 
 SETTINGS = {"variants": ["joint"]}
 MODEL = "results/demo/variants/joint/model.safetensors"

@@ -84,8 +84,8 @@ def test_a_figures_setting_redraws_only_that_figure(project):
 
 def test_editing_drawing_code_redraws_only_what_it_draws(project):
     with project.edited(
-        ("unicode/classification/confusion_figure.py", "run"),
-        ("unicode/classification/ensembles_table.py", "run"),
+        ("studies/unicode/classification/results.py", "confusion_figure"),
+        ("studies/unicode/classification/results.py", "ensembles_table"),
         ("toys/lengths/lengths_table.py", "run"),
         ("representations/voxels/drawing.py", "draw"),
     ):

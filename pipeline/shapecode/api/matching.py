@@ -13,16 +13,16 @@ from shapecode.matching.methods import DEFAULT, MATCHERS, PARTS, Matcher, matche
 from shapecode.matching.plausibility import check_alike
 from shapecode.matching.result import DOUBTFUL, NO_PAIRS, Match
 from shapecode.matching.running import run_matcher
+from shapecode.matching.settings import AnalysisSettings, DrapeSettings, matcher_settings
 from shapecode.matching.shape import AnalysedShape, analyse_shape, which_is_part
 from shapecode.shape.loading import PathLike, ShapeLike, load
 from shapecode.shape.sources import Source
 from shapecode.storage.cache import DATABASE
-from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import Refuse, stop
 from shapecode.support.notes import tell_left_out
 from shapecode.support.plugins import allow, is_within, source_of
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 if TYPE_CHECKING:
     from shapecode.matching.registration.collection import Registered
@@ -34,7 +34,7 @@ def match(
     method: str = DEFAULT,
     part: str = "auto",
     landmarks: ArrayLike | None = None,
-    settings: Settings | None = None,
+    settings: Json | None = None,
     keep_clutter: bool = False,
 ) -> Match:
     """The target of each source vertex, with confidences and sparse matches.
@@ -43,10 +43,7 @@ def match(
     `part` says which mesh is only part of the other. `landmarks` are rows of (source, target).
     Far specks and the floor under a scan are left out, unless `keep_clutter` is set.
     """
-    row, defaults = chosen_matcher(method), bundled_yaml("config/config.yaml")["matching"]
-    own = defaults.get(method, {}) | (settings or {})
-    if method in MATCHERS and (unknown := own.keys() - defaults[method]):
-        raise ShapecodeError(f"{method} has no setting {min(unknown)!r}")
+    row, own = chosen_matcher(method), matcher_settings(method, settings or {})
     check_part(part)
     if landmarks is not None and not row.landmarks:
         raise ShapecodeError(f"{method} takes no landmarks; they need the method {DEFAULT}")
@@ -98,10 +95,7 @@ def register(
         os.fspath(one) if isinstance(one, str | os.PathLike) else load(one, keep_clutter)
         for one in ([targets] if isinstance(targets, str | os.PathLike) else targets)
     ]
-    settings = bundled_yaml("config/config.yaml")["matching"]
-    task = RegisterTask(
-        analysed(template, keep_clutter), part, settings["analysis"], settings[DEFAULT]
-    )
+    task = RegisterTask(analysed(template, keep_clutter), part, AnalysisSettings(), DrapeSettings())
     database = Path(cache).expanduser() / DATABASE if cache else None
     return register_all(task, sources, keep_clutter, refuse, database)
 
@@ -112,7 +106,7 @@ def analysed(given: ShapeLike | AnalysedShape, keep_clutter: bool = False) -> An
         return given
     shape = load(given, keep_clutter)
     tell_left_out(shape.path, shape.left_out)
-    return analyse_shape(shape, bundled_yaml("config/config.yaml")["matching"]["analysis"])
+    return analyse_shape(shape, AnalysisSettings())
 
 
 def labels_of(shape: AnalysedShape) -> Array:

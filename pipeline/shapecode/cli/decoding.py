@@ -11,6 +11,7 @@ from matplotlib import colormaps
 from shapecode.api.model import Model
 from shapecode.cli.outputs import Refusals, ResultFolder
 from shapecode.embedders.segmentation import categories_named
+from shapecode.io.derived import origin_mark
 from shapecode.io.writing import write_ply
 from shapecode.representations import Writers, files
 from shapecode.shape import Shape
@@ -18,7 +19,6 @@ from shapecode.shape.pose import allowed_rotations
 from shapecode.shape.sources import find_sources, source_path
 from shapecode.shape.tasks import Job, map_jobs
 from shapecode.storage.atomic import replacing, write_csv
-from shapecode.storage.derived import origin_mark
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import Refuse, as_text
 from shapecode.support.notes import tell

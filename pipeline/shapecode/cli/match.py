@@ -26,7 +26,7 @@ from shapecode.storage.atomic import is_stream, replacing
 from shapecode.storage.records import write_json
 from shapecode.storage.versions import MATCH_DETAILS_FORMAT
 from shapecode.support.errors import BadFileError, ShapecodeError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -82,7 +82,7 @@ def run(
     return 0
 
 
-def _details(found: Match, sides: list[AnalysedShape]) -> Settings:
+def _details(found: Match, sides: list[AnalysedShape]) -> Json:
     features = {
         f"{name}_features": {
             "vertices": side.outline.features_in_file.tolist(),

@@ -8,9 +8,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from shapecode.datasets.own import lists_labels
+from shapecode.io.derived import mark_of, origin_mark
 from shapecode.io.finding import LABEL_ENDINGS, find_shapes
 from shapecode.storage.atomic import is_stream
-from shapecode.storage.derived import mark_of, origin_mark
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
 from shapecode.support.notes import tell

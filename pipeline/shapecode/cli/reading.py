@@ -10,11 +10,11 @@ import numpy as np
 
 from shapecode.cli.outputs import Refusals, list_files
 from shapecode.geometry.frame import upright_rotation
+from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import formats_of, rasterise_shape
 from shapecode.shape import GridShape, MeshShape, Shape
 from shapecode.shape.loading import load
 from shapecode.shape.tasks import Job, map_jobs
-from shapecode.support.bundle import default_rasters
 from shapecode.support.files import Refuse, as_text
 from shapecode.support.notes import tell_left_out
 from shapecode.support.parallel import core_count

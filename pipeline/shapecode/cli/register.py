@@ -9,6 +9,7 @@ from shapecode.cli.outputs import Refusals, ResultFolder, list_files
 from shapecode.datasets.deformable.template_landmarks import read_template_landmarks
 from shapecode.datasets.label_lists import read_labels
 from shapecode.geometry.mesh import Mesh
+from shapecode.io.derived import mark_of, origin_mark
 from shapecode.io.finding import find_shapes
 from shapecode.io.mesh_file import MeshFile
 from shapecode.io.textures import Texture
@@ -23,7 +24,6 @@ from shapecode.matching.registration.files import (
 )
 from shapecode.matching.registration.pair import Registration
 from shapecode.storage.atomic import replacing, write_csv
-from shapecode.storage.derived import mark_of, origin_mark
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
 from shapecode.support.types import Array

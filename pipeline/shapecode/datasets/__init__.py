@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
 class Entry(NamedTuple):
@@ -15,6 +15,6 @@ class Entry(NamedTuple):
     subclass: str  # the class itself if there is no finer one
 
 
-def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
+def list_shapes(data: Path, dataset: Json) -> list[Entry]:
     """In a fixed order, which is the split file's if there is one."""
     return import_module(f"{__name__}.{dataset['layout']}").list_shapes(data, dataset)

@@ -5,12 +5,12 @@ from pathlib import Path
 from shapecode.datasets import Entry
 from shapecode.io.finding import find_meshes, find_shapes
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 SPLITS = {"train": "train", "val": "validation", "validation": "validation", "test": "test"}
 
 
-def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
+def list_shapes(data: Path, dataset: Json) -> list[Entry]:
     root = data / dataset.get("folder", "")
     entries = []
     for folder in root.glob("*/*/"):

@@ -13,28 +13,30 @@ from shapecode.datasets.sources import ADDRESSES, is_present
 from shapecode.datasets.unpacking import unpack
 from shapecode.storage.atomic import replacing
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.command import run_as_command
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def run(outcome: Path, settings: Settings) -> None:
-    """`outcome` is left empty, or holds the cause of the failure."""
+def download(outcome: Path, recipe: Json) -> None:
+    """Download and unpack one source. A failure is recorded, not raised, so the run goes on.
+
+    `outcome` is left empty, or holds the cause of the failure.
+    """
     cause = ""
     try:
         # A query may hold a token, and Snakemake logs a job's command and params.
-        hidden = json.loads(os.getenv(ADDRESSES, "{}")).get(settings["into"])
-        _obtain({"addresses": hidden} | settings)
+        hidden = json.loads(os.getenv(ADDRESSES, "{}")).get(recipe["into"])
+        _obtain({"addresses": hidden} | recipe)
     except ShapecodeError as error:
         cause = str(error)
     except OSError as error:
         cause = error.strerror or type(error).__name__
-    print(f"{settings['title']}: {cause or 'ready'}", file=sys.stderr)
+    print(f"{recipe['title']}: {cause or 'ready'}", file=sys.stderr)
     with replacing(outcome) as draft:
         draft.write_text(cause, encoding="utf-8")
 
 
-def _obtain(recipe: Settings) -> None:
+def _obtain(recipe: Json) -> None:
     into = Path(recipe["folder"], recipe["into"])
     # What a stopped run had finished stays here, and `into` appears only when all is done.
     scratch = into.with_name(f".{into.name}.partial")
@@ -53,7 +55,7 @@ def _obtain(recipe: Settings) -> None:
         shutil.rmtree(scratch)
 
 
-def _bring(recipe: Settings, synset: str, scratch: Path, draft: Path) -> None:
+def _bring(recipe: Json, synset: str, scratch: Path, draft: Path) -> None:
     if draft.exists():
         return
     name, placed = recipe["file"].replace("{synset}", synset), _placed(recipe, synset)
@@ -63,7 +65,7 @@ def _bring(recipe: Settings, synset: str, scratch: Path, draft: Path) -> None:
     first_to_answer(addresses, lambda address: _bring_from(address, name, recipe, scratch, draft))
 
 
-def _bring_from(address: str, name: str, recipe: Settings, scratch: Path, draft: Path) -> None:
+def _bring_from(address: str, name: str, recipe: Json, scratch: Path, draft: Path) -> None:
     if recipe.get("snapshot") and address.startswith(HUB):
         fetch_snapshot(address, scratch / "snapshot", recipe)
         (scratch / "snapshot").replace(draft)
@@ -80,12 +82,8 @@ def _bring_from(address: str, name: str, recipe: Settings, scratch: Path, draft:
             file.unlink()
 
 
-def _placed(recipe: Settings, synset: str) -> str | None:
+def _placed(recipe: Json, synset: str) -> str | None:
     paths = (
         Path(folder, recipe["file"].replace("{synset}", synset)) for folder in recipe["placed"]
     )
     return next((str(path) for path in paths if path.is_file()), None)
-
-
-if __name__ == "__main__":
-    run_as_command(run)

@@ -23,7 +23,7 @@ from tqdm import tqdm
 from tqdm.contrib.concurrent import thread_map
 
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 HUB = "hf://"
 SECONDS_BETWEEN_BARS = 10
@@ -70,7 +70,7 @@ def first_to_answer(addresses: list[str], bring: Callable[[str], None]) -> None:
     raise FetchError("; ".join(causes))
 
 
-def fetch_file(address: str, name: str, folder: Path, recipe: Settings) -> Path:
+def fetch_file(address: str, name: str, folder: Path, recipe: Json) -> Path:
     """A verified file. One that was on disk already is used where it lies."""
     if "://" not in address:
         return verified(Path(address).expanduser(), recipe)
@@ -78,7 +78,7 @@ def fetch_file(address: str, name: str, folder: Path, recipe: Settings) -> Path:
     return _retried(partial(fetch, address, name, folder, recipe), address, name, recipe)
 
 
-def fetch_snapshot(address: str, folder: Path, recipe: Settings) -> None:
+def fetch_snapshot(address: str, folder: Path, recipe: Json) -> None:
     def download() -> Path:
         options = _hub_options(address, folder, recipe)
         # Not snapshot_download, which passes a half-filled folder as whole if the host is down.
@@ -94,7 +94,7 @@ def fetch_snapshot(address: str, folder: Path, recipe: Settings) -> None:
     _retried(download, address, recipe["title"], recipe)
 
 
-def verified(path: Path, recipe: Settings) -> Path:
+def verified(path: Path, recipe: Json) -> Path:
     if not path.is_file():
         raise FetchError(f"there is no file {path.name} at that address", lasting=True)
     with path.open("rb") as file:
@@ -114,7 +114,7 @@ def verified(path: Path, recipe: Settings) -> Path:
     return path
 
 
-def _from_web(address: str, name: str, folder: Path, recipe: Settings) -> Path:
+def _from_web(address: str, name: str, folder: Path, recipe: Json) -> Path:
     with _Bar(desc=name, unit="B", unit_scale=True, total=1) as bar:
         download = pooch.HTTPDownloader(bar, chunk_size=2**16, timeout=recipe["timeout"])
         download(address, str(folder / name), None)
@@ -123,7 +123,7 @@ def _from_web(address: str, name: str, folder: Path, recipe: Settings) -> Path:
     return verified(folder / name, recipe)
 
 
-def _from_hub(address: str, name: str, folder: Path, recipe: Settings) -> Path:
+def _from_hub(address: str, name: str, folder: Path, recipe: Json) -> Path:
     options = _hub_options(address, folder, recipe)
     path = Path(hf_hub_download(filename=name, tqdm_class=_Bar, **options))
     try:
@@ -133,7 +133,7 @@ def _from_hub(address: str, name: str, folder: Path, recipe: Settings) -> Path:
         raise
 
 
-def _hub_options(address: str, folder: Path, recipe: Settings) -> Settings:
+def _hub_options(address: str, folder: Path, recipe: Json) -> Json:
     """The library finds the user's token itself, and sends it only to its own endpoint."""
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     constants.HF_HUB_DOWNLOAD_TIMEOUT = recipe["timeout"]
@@ -152,7 +152,7 @@ def _limit_wait(request: Any) -> None:
     limits.update({key: wait or constants.HF_HUB_DOWNLOAD_TIMEOUT for key, wait in limits.items()})
 
 
-def _retried(fetch: Callable[[], Path], address: str, name: str, recipe: Settings) -> Path:
+def _retried(fetch: Callable[[], Path], address: str, name: str, recipe: Json) -> Path:
     for attempt in range(recipe["retries"] + 1):
         try:
             return fetch()

@@ -11,7 +11,7 @@ from shapecode.io.finding import SUFFIXES, find_shapes
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import as_text
 from shapecode.support.text import name_key, spellings
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 COLUMNS = {
     "path": ["path", "paths", "filepath", "meshpath", "file", "files", "filename", "mesh"],
@@ -22,7 +22,7 @@ MAX_NAME_BYTES = 255
 SHEET_SUFFIXES = (".csv", ".tsv")
 
 
-def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
+def list_shapes(data: Path, dataset: Json) -> list[Entry]:
     if not data.exists():
         raise BadFileError(data, "no such folder; name your shapes' folder with --config data=DIR")
     if data.is_file():

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from shapecode.datasets import Entry
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
+def list_shapes(data: Path, dataset: Json) -> list[Entry]:
     """Those that are on disk."""
     root = data / dataset["folder"]
     entries = [

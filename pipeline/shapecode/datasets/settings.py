@@ -1,10 +1,40 @@
 """The settings of data sets and their downloads."""
 
-Address = Annotated[str, matching_text(r"(?![A-Za-z0-9]+://[^/]*@).+", "an address with no password; put that in ~/.netrc")]
-Checksum = Annotated[str, matching_text(r"(md5|sha1|sha256):[0-9A-Fa-f]+", "md5:, sha1: or sha256:, and then hexadecimal digits")]
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from shapecode.support.settings import (
+    Count,
+    Distinct,
+    Filled,
+    Number,
+    Positive,
+    Section,
+    Share,
+    UpToOne,
+    Weight,
+    Whole,
+    matching_text,
+)
+
+Address = Annotated[
+    str,
+    matching_text(
+        r"(?![A-Za-z0-9]+://[^/]*@).+", "an address with no password; put that in ~/.netrc"
+    ),
+]
+Checksum = Annotated[
+    str,
+    matching_text(
+        r"(md5|sha1|sha256):[0-9A-Fa-f]+", "md5:, sha1: or sha256:, and then hexadecimal digits"
+    ),
+]
 # In --config, null arrives as text.
 Nullable = BeforeValidator(lambda value: None if value == "null" else value)
-AsList = BeforeValidator(lambda value: [] if value in (None, "null") else [value] if isinstance(value, str) else value)
+AsList = BeforeValidator(
+    lambda value: [] if value in (None, "null") else [value] if isinstance(value, str) else value
+)
 HeldOut = Annotated[Number, Field(gt=0, le=0.5)]
 
 
@@ -49,7 +79,9 @@ class ClassesSettings(Section):
 
     @model_validator(mode="after")
     def _check_axes(self) -> Self:
-        if self.front and (self.up in (None, "auto") or str(self.up)[-1:] == self.front[-1] and self.up != "any"):
+        if self.front and (
+            self.up in (None, "auto") or str(self.up)[-1:] == self.front[-1] and self.up != "any"
+        ):
             raise ValueError("classes.front needs classes.up to name another axis")
         return self
 

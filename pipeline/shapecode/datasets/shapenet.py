@@ -6,12 +6,12 @@ from pathlib import Path
 from shapecode.datasets import Entry
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 SPLITS = {"train": "train", "val": "validation", "test": "test"}
 
 
-def list_shapes(data: Path, dataset: Settings) -> list[Entry]:
+def list_shapes(data: Path, dataset: Json) -> list[Entry]:
     """The split names some models that v2 lacks. Captions give the count that is present."""
     names = bundled_yaml("config/shapenet_classes.yaml")
     table = data / dataset["split_file"]

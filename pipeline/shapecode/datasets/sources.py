@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from shapecode.datasets.settings import DownloadSettings
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 ADDRESSES = "SHAPECODE_ADDRESSES"  # the variable that hands them to the download stage
 REQUIRED = ("folder", "pairs_file", "split_file", "marker")
@@ -13,12 +14,12 @@ NOT_CONTENT = (".zip", ".7z", ".tgz", ".md")
 
 
 class Sources:
-    def __init__(self, data: Path, downloads: Settings) -> None:
+    def __init__(self, data: Path, downloads: DownloadSettings) -> None:
         self.data, self.settings = data, downloads
-        self.folder = Path(downloads["folder"]).expanduser().absolute()
-        self.table: dict[str, Settings] = bundled_yaml("config/downloads.yaml")
+        self.folder = Path(downloads.folder).expanduser().absolute()
+        self.table: dict[str, Json] = bundled_yaml("config/downloads.yaml")
 
-    def located(self, row: Settings) -> Settings:
+    def located(self, row: Json) -> Json:
         """A set's row, with what the data folder lacks pointed at the downloads folder."""
         if "base" in row:
             return row | {"base": self.located(row["base"])}
@@ -32,25 +33,25 @@ class Sources:
             moved.append("meshes")
         return row | {key: str(self.folder / row[key]) for key in moved}
 
-    def lacking(self, row: Settings) -> list[str]:
+    def lacking(self, row: Json) -> list[str]:
         """The sources of whatever a set needs and is not on disk."""
         row = row.get("base", row)
         paths = [] if row.get("synthetic") else [row[key] for key in REQUIRED if key in row]
         absent = [path for path in paths if not is_present(self.data / path)]
         return list(dict.fromkeys(map(self._source_of, absent)))
 
-    def recipe(self, name: str) -> Settings:
+    def recipe(self, name: str) -> Json:
         """All that the download stage needs to know."""
         source, settings = self.table[name], self.settings
-        if name in settings["checksums"]:
+        if name in settings.checksums:
             unpinned = dict.fromkeys(["bytes", "first_bytes"])
-            source = source | unpinned | {"checksum": settings["checksums"][name]}
+            source = source | unpinned | {"checksum": settings.checksums[name]}
         return source | {
-            "addresses": self._addresses(name) if settings["enabled"] else [],
+            "addresses": self._addresses(name) if settings.enabled else [],
             "folder": str(self.folder),
             "placed": [str(path) for path in self._places(name)],
-            "retries": settings["retries"],
-            "timeout": settings["timeout"],
+            "retries": settings.retries,
+            "timeout": settings.timeout,
         }
 
     def obtainable(self, name: str) -> bool:
@@ -81,10 +82,9 @@ class Sources:
         )
 
     def _addresses(self, name: str) -> list[str]:
-        source, mirror = self.table[name], self.settings["mirror"]
-        if name in self.settings["addresses"]:
-            given = self.settings["addresses"][name] or []
-            return [given] if isinstance(given, str) else given
+        source, mirror = self.table[name], self.settings.mirror
+        if name in self.settings.addresses:
+            return self.settings.addresses[name]
         if mirror:
             place, mark, query = mirror.partition("?") if "://" in mirror else (mirror, "", "")
             return [f"{place.rstrip('/')}/{source['file']}{mark}{query}"]
@@ -118,7 +118,7 @@ def is_present(path: Path) -> bool:
     return any(item.name[0] != "." and item.suffix not in NOT_CONTENT for item in path.iterdir())
 
 
-def source_paths(dataset: Settings) -> list[tuple[Path, str]]:
+def source_paths(dataset: Json) -> list[tuple[Path, str]]:
     """The files or folders that a set is read from, each with a pattern if only some of it is."""
     source = dataset.get("base", dataset)
     keys = [] if source.get("synthetic") else [*REQUIRED, *OPTIONAL]
@@ -128,6 +128,6 @@ def source_paths(dataset: Settings) -> list[tuple[Path, str]]:
     ]
 
 
-def _page(source: Settings) -> str:
+def _page(source: Json) -> str:
     address: str = source.get("page") or source["addresses"][0]
     return address.partition("@")[0].replace("hf://", "https://huggingface.co/datasets/")

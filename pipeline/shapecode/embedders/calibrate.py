@@ -20,10 +20,11 @@ from shapecode.embedders.untrained import GEOMETRY_SIZE, IMAGE_SIZE
 from shapecode.embedders.upright import upright_inputs
 from shapecode.geometry.frame import AXES, upright_rotation
 from shapecode.geometry.sampling import surface_points
+from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import rasterise_shape
 from shapecode.shape import Shape
 from shapecode.shape.loading import load
-from shapecode.support.bundle import bundled_yaml, default_rasters
+from shapecode.support.bundle import bundled_yaml
 from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array

@@ -21,12 +21,12 @@ from shapecode.shape import MeshShape, Shape
 from shapecode.shape.loading import Formats
 from shapecode.shape.pose import Pose, PoseFinder, StatedAxes, allowed_rotations, usual_axes
 from shapecode.storage.codes import Codes, UntrainedCodes
-from shapecode.storage.weights import file_digest
+from shapecode.storage.weights import file_digest, trusting_header
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.notes import tell
 from shapecode.support.text import counted
 from shapecode.support.types import Array
-from shapecode.training.variants import encoder_path, networks_path
+from shapecode.training.settings import NetworkSettings, encoder_path, networks_path
 
 DISAGREEMENT_POWER = 4
 PosedCodes = tuple[Pose, dict[str, Array]]  # by representation, the code (code_size,) in that pose
@@ -183,7 +183,8 @@ class Trained(Embedder):
 
     @property
     def loaded_by_name(self) -> list[str]:
-        names, model = self.folder.rasters, self.folder.header["model"]
+        with trusting_header(self.folder.path / MODEL_FILE):
+            names, model = self.folder.rasters, NetworkSettings(**self.folder.header["model"])
         networks = (path(name, model) for name in names for path in (encoder_path, networks_path))
         return [*networks, *(path_of(name, "raster") for name in names), *file_modules(names)]
 

@@ -13,11 +13,10 @@ from shapecode.embedders.backend import Backend
 from shapecode.shape import Shape
 from shapecode.shape.loading import load
 from shapecode.storage.codes import Codes
-from shapecode.support.bundle import default_rasters
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.parallel import core_count
 from shapecode.support.plugins import built_in
-from shapecode.support.types import Array
+from shapecode.support.types import Array, Json
 
 READY, GEOMETRIC = "ready", "geometric"
 CALIBRATION = Path(__file__).with_name("calibration.npz")
@@ -52,7 +51,7 @@ class Geometric(Embedder):
         if self.via and self.via != shape.kind:
             from shapecode.representations.shapes import rasterise_shape
 
-            raster = rasterise_shape(shape, np.eye(3), {self.via: default_rasters()[self.via]})
+            raster = rasterise_shape(shape, np.eye(3), self._rasters())
             shape = replace(load(raster[self.via], keep_clutter=True), path=shape.path)
         features = features_of(shape, self._image_backend)
         spectrum = np.nan if features.spectrum is None else features.spectrum
@@ -91,12 +90,17 @@ class Geometric(Embedder):
 
     @property
     def depends_on(self) -> object:
-        return [self.via, _calibration_digest(), self.via and default_rasters()[self.via]]
+        return [self.via, _calibration_digest(), self.via and self._rasters()]
 
     @property
     def loaded_by_name(self) -> list[str]:
         folder = f"shapecode.representations.{self.via}"
         return [f"{folder}.raster:rasterise"] if self.via else []
+
+    def _rasters(self) -> dict[str, Json]:
+        from shapecode.representations.settings import default_rasters  # pydantic is slow to load
+
+        return {name: one for name, one in default_rasters().items() if name == self.via}
 
     @property
     def _image_backend(self) -> Backend | None:

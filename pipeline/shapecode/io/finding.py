@@ -10,9 +10,9 @@ import numpy as np
 from shapecode.io import pictures, shapes
 from shapecode.io.arrays import MAX_COLUMNS
 from shapecode.io.clouds.text import survey
+from shapecode.io.derived import is_derived
 from shapecode.io.meshes import PARSERS
 from shapecode.io.polygons import FormatError
-from shapecode.storage.derived import is_derived
 from shapecode.support.files import Refuse, stop, walk_files, walk_folders
 from shapecode.support.notes import tell
 

@@ -10,8 +10,9 @@ from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.spectrum import eigenpairs, heat_kernel_signature
 from shapecode.geometry.surface import Surface
+from shapecode.matching.settings import AnalysisSettings
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array
 
 MIN_VERTICES = 50
 MIN_KEPT_SHARE, WHOLE_SHARE, SKIN_GAIN = 0.7, 0.95, 0.03
@@ -64,15 +65,15 @@ class Analysis(Outline):
         return self.heat[self.features.vertices].astype(float)
 
 
-def analyse(mesh: Mesh, settings: Settings) -> Analysis:
+def analyse(mesh: Mesh, settings: AnalysisSettings) -> Analysis:
     return with_heat(outline(mesh, settings))
 
 
-def outline(mesh: Mesh, settings: Settings) -> Outline:
+def outline(mesh: Mesh, settings: AnalysisSettings) -> Outline:
     surface = main_surface(mesh)
     _check(surface)
     graph = Graph.with_shortcuts(surface.vertices, surface.faces)
-    radius = settings["sample_radius"] / np.sqrt(np.pi)
+    radius = settings.sample_radius / np.sqrt(np.pi)
     spread = takewhile(lambda point: point[1] >= radius, graph.farthest_points(surface.outermost))
     vertices, gaps = map(np.array, zip(*islice(spread, MAX_SAMPLES), strict=True))
     samples = _points(graph, vertices)
@@ -80,7 +81,7 @@ def outline(mesh: Mesh, settings: Settings) -> Outline:
     if remoteness.max() < MIN_PROTRUSION * remoteness.min():
         raise UnmatchableError("nothing protrudes from it, so every point looks like every other")
     core = int(remoteness.argmin())
-    features = _points(graph, detect_features(graph, core, settings["feature_spacing"]))
+    features = _points(graph, detect_features(graph, core, settings.feature_spacing))
     return Outline(surface, features, samples, gaps)
 
 

@@ -1,7 +1,7 @@
 """What DRC and RAVAC share: all that follows once a method has found its anchors."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from shapecode.matching.completion import assign, interpolate
 from shapecode.matching.pair import Side, disagreement
 from shapecode.matching.result import Match
 from shapecode.matching.shape import AnalysedShape
-from shapecode.support.types import Array, Settings
+from shapecode.support.settings import Section
+from shapecode.support.types import Array
 
-Finder = Callable[[Side, Side, Settings], Array]  # rows of (source feature, target feature)
+Finder = Callable[[Side, Side, Any], Array]  # with its settings; gives rows of two features
 # How much of the whole's area a part may have.
 PART_SHARES = np.geomspace(0.2, 1, 10)
 
@@ -26,7 +27,7 @@ class Sketch(NamedTuple):
 
 
 def match_by_anchors(
-    find: Finder, source: AnalysedShape, target: AnalysedShape, settings: Settings
+    find: Finder, source: AnalysedShape, target: AnalysedShape, settings: Section
 ) -> Match:
     """A part's scale is unknown, so the method runs at several and the least distorted wins."""
     sketches = []

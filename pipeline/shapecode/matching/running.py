@@ -10,11 +10,12 @@ from shapecode.matching.result import Match
 from shapecode.matching.shape import AnalysedShape
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.plugins import load
-from shapecode.support.types import Array, Settings
+from shapecode.support.settings import Section
+from shapecode.support.types import Array, Json
 
 
 def run_matcher(
-    module: str, source: AnalysedShape, target: AnalysedShape, part: str, settings: Settings
+    module: str, source: AnalysedShape, target: AnalysedShape, part: str, settings: Section | Json
 ) -> Match:
     """`part` names the side that is only part of the other: source, target or neither."""
     source, target = (

@@ -1,5 +1,22 @@
 """The settings of the matchers."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationError
+
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.settings import (
+    Count,
+    Number,
+    Numeric,
+    Positive,
+    Section,
+    Share,
+    Whole,
+    describe_faults,
+)
+from shapecode.support.types import Json
+
 
 class AnalysisSettings(Section):
     feature_spacing: Annotated[Number, Field(gt=0, le=1)] = 0.5
@@ -47,7 +64,12 @@ class DrapeSettings(Section):
     """the most fits that are refined at full resolution"""
 
 
-SECTIONS: dict[str, type[Section]] = {"drape": DrapeSettings, "drc": DrcSettings, "drc_unlabelled": UnlabelledDrcSettings, "ravac": RavacSettings}
+SECTIONS: dict[str, type[Section]] = {
+    "drape": DrapeSettings,
+    "drc": DrcSettings,
+    "drc_unlabelled": UnlabelledDrcSettings,
+    "ravac": RavacSettings,
+}
 
 
 def matcher_settings(method: str, given: Json) -> Section | Json:

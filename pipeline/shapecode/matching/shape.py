@@ -8,9 +8,10 @@ import numpy as np
 
 from shapecode.geometry.mesh import Mesh
 from shapecode.matching.analysis import Outline, UnmatchableError, outline
+from shapecode.matching.settings import AnalysisSettings
 from shapecode.shape import CloudShape, MeshShape, Shape
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array
 
 # A rim longer than this times √area is a cut. Eye sockets and scanning holes are well under it.
 CUT_RIM = 0.35
@@ -53,7 +54,7 @@ def part_of(source: AnalysedShape, target: AnalysedShape) -> str:
     return "source" if source.is_part else "target" if target.is_part else "neither"
 
 
-def analyse_shape(shape: Shape, settings: Settings) -> AnalysedShape:
+def analyse_shape(shape: Shape, settings: AnalysisSettings) -> AnalysedShape:
     """Analyse a mesh or a cloud once, for any number of matches."""
     try:
         if not isinstance(shape, MeshShape | CloudShape):

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from shapecode.report.tables import Table
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 from shapecode.support.usage import read_usage
 from shapecode.support.versions import commit, library_versions
 
 
-def software(facts: Settings | None, sets: list[Settings], shown: Settings) -> Table:
+def software(facts: Json | None, sets: list[Json], shown: Json) -> Table:
     rows = [
         ["commit", commit()],
         ["versions", ", ".join(f"{name} {number}" for name, number in library_versions().items())],
@@ -21,7 +21,7 @@ def software(facts: Settings | None, sets: list[Settings], shown: Settings) -> T
     return Table("Software and hardware", caption, ["item", "value"], rows)
 
 
-def data_counts(facts: Settings | None, sets: list[Settings], official: Settings) -> Table:
+def data_counts(facts: Json | None, sets: list[Json], official: Json) -> Table:
     rows = [[f"{facts['title']}: classes", *facts["sizes"]]] if facts else []
     for about in sets:
         counts = [

@@ -13,10 +13,10 @@ from shapecode.report.cells import (
     spread_column,
     value_and_spread,
 )
-from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.storage.run_record import read_runs, without_redraws
+from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.trees import differing_settings
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 Row = dict[str, str]
 
@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 class Comparison(NamedTuple):
     folders: list[Path]
-    runs: list[Settings | None]  # the record of each folder's last run
+    runs: list[Json | None]  # the record of each folder's last run
     settings: dict[str, list[Any]]  # those that differ, by dotted name
     tables: dict[str, list[Line]]
     notes: list[str]
@@ -70,7 +70,7 @@ def compare(*folders: str | Path) -> Comparison:
     )
 
 
-def _doubt(runs: list[Settings]) -> str:
+def _doubt(runs: list[Json]) -> str:
     """Why a folder's tables may not be those of its last settings."""
     if not runs:
         return "has no record of its settings, as an earlier release made it."

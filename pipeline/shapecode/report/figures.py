@@ -35,7 +35,7 @@ def show_picture(axes: Axes, picture: Array, title: str = "") -> None:
 
 
 def save_figure(
-    figure: Figure, title: str, caption: str, note: str, stem: Path, card: Path, dpi: int
+    figure: Figure, title: str, caption: str, note: str, stem: Path, card: Path, dpi: int | None
 ) -> None:
     """`note` names the data and hardware. It is drawn on the figure, so it travels with it."""
     wrapped = textwrap.fill(note, int(NOTE_CHARACTERS_PER_INCH * figure.get_figwidth()))

@@ -4,10 +4,9 @@ from datetime import datetime
 from pathlib import Path
 
 from shapecode.storage.run_record import read_runs, seconds_since_start, without_redraws
-from shapecode.support.settings import study_settings
 from shapecode.support.text import counted, duration, listed
 from shapecode.support.trees import differing_settings
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 from shapecode.support.usage import read_usage
 from shapecode.support.versions import commit, library_versions
 
@@ -16,12 +15,12 @@ PRIVATE = ("data", "results", "downloads", "compute")
 DRAWING = ("figures", "report")
 
 
-def public_settings(settings: Settings) -> Settings:
+def public_settings(settings: Json) -> Json:
     shown = {key: value for key, value in settings.items() if key not in PRIVATE}
     return shown | {"library": {key: settings["library"][key] for key in ("codes", "sets")}}
 
 
-def settings_in_effect(results: Path, given: Settings) -> Settings:
+def settings_in_effect(results: Path, given: Json) -> Json:
     """A redraw changes only the drawing, whatever else it is given."""
     runs = read_runs(results)
     computing = without_redraws(runs)
@@ -30,7 +29,7 @@ def settings_in_effect(results: Path, given: Settings) -> Settings:
     return public_settings(computing[-1]["settings"]) | {key: given[key] for key in DRAWING}
 
 
-def overview(results: Path, settings: Settings, data: list[str]) -> list[tuple[str, str]]:
+def overview(results: Path, settings: Json, usual: Json, data: list[str]) -> list[tuple[str, str]]:
     version = library_versions().get("shapecode", "")
     return [
         (
@@ -40,14 +39,13 @@ def overview(results: Path, settings: Settings, data: list[str]) -> list[tuple[s
         ("Data", "; ".join(data)),
         ("Made", f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}"),
         ("Version", f"shapecode {version} (commit {commit()})"),
-        ("Settings", _changes(settings)),
+        ("Settings", _changes(settings, usual)),
         ("Time", _time(results)),
     ]
 
 
-def _changes(settings: Settings) -> str:
-    usual = study_settings(settings["study"])
-    usual = public_settings(usual) | {"study": settings["study"], "seeds": [settings["seed"]]}
+def _changes(settings: Json, usual: Json) -> str:
+    usual = usual | {"study": settings["study"], "seeds": [settings["seed"]]}
     changes = [
         f"{name} = {values[0]}" for name, values in differing_settings([settings, usual]).items()
     ]

@@ -13,11 +13,11 @@ from PIL import Image
 from shapecode.report import appendix
 from shapecode.report.overview import overview, settings_in_effect
 from shapecode.report.references import references
+from shapecode.report.settings import ReportOutline
 from shapecode.report.tables import Table, table_of
 from shapecode.storage.records import read_json
-from shapecode.support.command import run_as_command
-from shapecode.runner.steps import FINDING
-from shapecode.support.types import Settings
+from shapecode.support.notes import FINDING
+from shapecode.support.types import Json
 
 # The page holds a lighter copy of each figure, and links to the files.
 PICTURE_BOX, PICTURE_QUALITY = (1800, 16000), 88
@@ -25,7 +25,7 @@ TABLE_FILES = {"CSV": "csv", "Markdown": "md", "LaTeX": "tex"}
 FIGURE_FILES = {"PNG": "png", "PDF": "pdf"}
 
 
-def run(
+def write_report(
     cards: list[Path],
     pictures: list[Path],
     provenance: list[Path],
@@ -34,18 +34,21 @@ def run(
     template: Path,
     report: Path,
     shapes: Path,
-    settings: Settings,
+    outline: ReportOutline,
 ) -> None:
-    """`provenance` and `scene` are empty if the set of classes is missing."""
+    """Put every table and figure into one HTML file. Only the 3D viewers may need a file beside it.
+
+    `provenance` and `scene` are empty if the set of classes is missing.
+    """
     results, images = report.parent, {path.stem: path for path in pictures}
-    shown = settings_in_effect(results, settings["shown"])
+    shown = settings_in_effect(results, outline.shown)
     facts = read_json(provenance[0]) if provenance else None
     sets = [read_json(path) for path in abouts]
     items = [_item(read_json(card), images) for card in cards]
     # A table and a figure may share a name.
     sections = {
         title: [item for name in names for item in items if item["name"] == name]
-        for title, names in settings["sections"]
+        for title, names in outline.sections
     }
     findings = [
         (item, finding)
@@ -55,7 +58,7 @@ def run(
     ]
     closing = [
         appendix.software(facts, sets, shown),
-        appendix.data_counts(facts, sets, settings["official"]),
+        appendix.data_counts(facts, sets, outline.official),
         appendix.costs(results / "logs"),
     ]
     sections["Provenance"] = [_table(table, _anchor(table.title), {}) for table in closing]
@@ -65,7 +68,7 @@ def run(
     inside = shown["report"]["shapes_inside"] or bool(facts and facts["synthetic"])
     shapes.write_text("" if inside else viewed, encoding="utf-8")
     data = [f"{facts['title']} ({facts['sizes'][0]} shapes)"] if facts else []
-    data += [title for title in settings["titles"] if not facts or title != facts["title"]]
+    data += [title for title in outline.titles if not facts or title != facts["title"]]
     environment = Environment(
         loader=FileSystemLoader(template.parent),
         autoescape=True,
@@ -74,7 +77,7 @@ def run(
     )
     page = environment.get_template(template.name).render(
         study=shown["study"],
-        overview=overview(results, shown, data),
+        overview=overview(results, shown, outline.usual, data),
         findings=findings,
         facts=facts,
         matchers=shown["matching"]["methods"] if any("pairs" in one for one in sets) else [],
@@ -82,9 +85,9 @@ def run(
         shapes_script=viewed * inside,
         shapes_file=None if inside else shapes.name,
         sections=[(title, _anchor(title), found) for title, found in sections.items() if found],
-        absent=settings["absent"],
-        unasked=settings["unasked"],
-        references=references(settings["cited"], shown["library"]["codes"]),
+        absent=outline.absent,
+        unasked=outline.unasked,
+        references=references(outline.cited, shown["library"]["codes"]),
         settings=yaml.safe_dump(shown, default_flow_style=None, allow_unicode=True),
     )
     report.write_text(page, encoding="utf-8")
@@ -96,7 +99,7 @@ def run(
         print(FINDING + " ".join(finding.ours.split()))
 
 
-def _item(card: Settings, images: dict[str, Path]) -> Settings:
+def _item(card: Json, images: dict[str, Path]) -> Json:
     name = card["name"]
     if "rows" in card:
         files = {title: f"tables/{name}.{suffix}" for title, suffix in TABLE_FILES.items()}
@@ -107,12 +110,12 @@ def _item(card: Settings, images: dict[str, Path]) -> Settings:
     )
 
 
-def _table(table: Table, anchor: str, files: dict[str, str]) -> Settings:
+def _table(table: Table, anchor: str, files: dict[str, str]) -> Json:
     shown = table.without_blank_columns()
     return shown._asdict() | {"alignment": shown.alignment, "anchor": anchor, "files": files}
 
 
-def _picture(path: Path) -> Settings:
+def _picture(path: Path) -> Json:
     picture, file = Image.open(path).convert("RGB"), io.BytesIO()
     picture.thumbnail(PICTURE_BOX)
     picture.save(file, "webp", quality=PICTURE_QUALITY, method=2)
@@ -123,10 +126,6 @@ def _anchor(title: str) -> str:
     return "-".join(re.findall(r"\w+", title.lower()))
 
 
-def _viewer_script(shapes: Settings | None) -> str:
+def _viewer_script(shapes: Json | None) -> str:
     """A script, since a page opened from disk may load one but may not fetch data."""
     return f"window.shapes = {htmlsafe_json_dumps(shapes)};\n"
-
-
-if __name__ == "__main__":
-    run_as_command(run)

@@ -1,5 +1,12 @@
 """The settings of figures and the report."""
 
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from shapecode.support.settings import Positive, Section, Whole
+from shapecode.support.types import Json
+
 Dpi = Annotated[Whole, Field(ge=30, le=1200)]
 
 
@@ -20,7 +27,7 @@ class ConfusionFigureSettings(FigureSettings):
 
 class FiguresSettings(Section):
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, FigureSettings]
+    __pydantic_extra__: dict[str, FigureSettings] = Field(init=False)
 
     dpi: Dpi = 200
     """the resolution of all figures"""

@@ -9,10 +9,10 @@ from statistics import fmean, stdev
 from shapecode.report.cells import MISSING, NUMERAL, are_numbers, is_blank, value_and_spread
 from shapecode.report.tables import Finding, Table, table_of, write_table
 from shapecode.storage.records import read_json
-from shapecode.support.command import run_as_command
 
 
-def run(cards: list[Path], stem: Path, card: Path) -> None:
+def join_seeds(cards: list[Path], stem: Path, card: Path) -> None:
+    """One table from the same table at several seeds, with the mean and spread of what differs."""
     first, *_ = tables = [table_of(read_json(path)) for path in cards]
     rows = [
         [_cell(cells) for cells in zip(*alike, strict=True)]
@@ -41,7 +41,3 @@ def _cell(cells: Sequence[str]) -> str:
 def _sentence(sentences: list[str]) -> str:
     pieces = [re.split(f"({NUMERAL}(?<!\\.))", sentence) for sentence in sentences]
     return "".join(map(_cell, zip(*pieces, strict=True)))
-
-
-if __name__ == "__main__":
-    run_as_command(run)

@@ -20,7 +20,7 @@ from typing import Any, Protocol
 from shapecode.geometry.clutter import Found
 from shapecode.geometry.mesh import Mesh
 from shapecode.support.plugins import built_in, is_within, module_path
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 Writers = dict[str, Callable[[Path], None]]
 
@@ -30,7 +30,7 @@ class Representation(Protocol):
 
     MEASURE: str  # what `likeness` is called in tables
 
-    def rasterise(self, triangles: Array, settings: Settings) -> Array: ...
+    def rasterise(self, triangles: Array, settings: Json) -> Array: ...
 
     def likeness(self, decoded: Array, truth: Array) -> Array: ...
 
@@ -57,7 +57,7 @@ class Representation(Protocol):
     def occupancy(self, raster: Array, side: int) -> Array:
         """How full each cell of a grid is, from 0 to 1, to tell the pose by."""
 
-    def locate(self, points: Array, settings: Settings) -> Array:
+    def locate(self, points: Array, settings: Json) -> Array:
         """What the raster knows of where points (..., 3) of the surface are."""
 
 
@@ -86,10 +86,10 @@ class Files(Protocol):
 
     def read(self, path: Path) -> Any: ...
 
-    def from_array(self, array: Array, settings: Settings | None) -> Any:
+    def from_array(self, array: Array, settings: Json | None) -> Any:
         """None if the array is not of this kind. `settings` are the model's, if it has any."""
 
-    def fit(self, data: Any, rotation: Array, settings: Settings) -> Array:
+    def fit(self, data: Any, rotation: Array, settings: Json) -> Array:
         """The raster that the model was trained on."""
 
     def writers(self, raster: Array, mark: str) -> Writers:
@@ -104,7 +104,7 @@ class Files(Protocol):
     def cloud(self, data: Any) -> Array:
         """Optional: the points (N, 3) to segment, in place of the surface's vertices."""
 
-    def from_pictures(self, paths: list[Path], settings: Settings | None) -> Any:
+    def from_pictures(self, paths: list[Path], settings: Json | None) -> Any:
         """Optional: a shape from several images."""
 
 
@@ -136,7 +136,7 @@ def draw(name: str, raster: Array) -> Array:
     return drawing(name).draw(raster)
 
 
-def rasterise_mesh(framed: Mesh, rasters: dict[str, Settings]) -> dict[str, Array]:
+def rasterise_mesh(framed: Mesh, rasters: dict[str, Json]) -> dict[str, Array]:
     triangles = framed.triangles
     return {name: representation(name).rasterise(triangles, rasters[name]) for name in rasters}
 

@@ -1,5 +1,13 @@
 """The settings of rasters. A representation's modules get their section as a plain dictionary."""
 
+from functools import cache
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from shapecode.support.settings import Number, Numeric, OpenSection, Section, Whole
+from shapecode.support.types import Json
+
 
 class VoxelSettings(Section):
     resolution: Annotated[Literal[16, 32, 64, 128], Numeric] = 32
@@ -28,6 +36,7 @@ class RasterSettings(OpenSection):
     views: ViewSettings = ViewSettings()
 
 
+@cache
 def default_rasters() -> dict[str, Json]:
     """By representation, its default settings."""
     return RasterSettings().model_dump()

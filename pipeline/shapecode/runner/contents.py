@@ -1,16 +1,32 @@
 """The tables and figures of a study, in the order in which its rule files list them."""
 
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
-
-from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Settings
-from shapecode.runner.wiring import in_full
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import expand
+
+from shapecode.report.overview import public_settings
+from shapecode.report.settings import FiguresSettings, ReportOutline
+from shapecode.runner.data import Data
+from shapecode.runner.runs import Runs
+from shapecode.runner.settings import checked_settings
+from shapecode.runner.wiring import in_full, stage
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.types import Json
+
 # Any other section follows these.
-FIRST_SECTIONS = ["Classification", "The code", "Training", "Data", "Retrieval", "Segmentation", "Correspondence"]
+FIRST_SECTIONS = [
+    "Classification",
+    "The code",
+    "Training",
+    "Data",
+    "Retrieval",
+    "Segmentation",
+    "Correspondence",
+]
 KINDS = ("table", "figure")
 # From a seed's tag to the module's input files by its parameters' names, or to nothing.
 Inputs = Callable[[str], dict[str, Any] | None]
@@ -37,7 +53,14 @@ class Contents:
         self.data, self.runs, self.rules, self.provenance = data, runs, rules, provenance
         self.results: dict[tuple[str, str], Result] = {}
 
-    def add(self, section: str, module: str, inputs: Inputs, uses: list[str] | None = None, target: str = "") -> None:
+    def add(
+        self,
+        section: str,
+        module: str,
+        inputs: Inputs,
+        uses: list[str] | None = None,
+        target: str = "",
+    ) -> None:
         """List a module NAME_table or NAME_figure with a function `run`, or `module:NAME_table`.
 
         `target` is a rule that makes it too.
@@ -61,19 +84,39 @@ class Contents:
         """`show`, in the target `tasks`."""
         self.show(section, module, inputs, target="tasks", **options)
 
-    def show_heads(self, section: str, module: str, sets: list[str], published: Json | None = None, **files: str) -> None:
+    def show_heads(
+        self,
+        section: str,
+        module: str,
+        sets: list[str],
+        published: Json | None = None,
+        **files: str,
+    ) -> None:
         """`show_task` for a result that reads these `files` of every head on these annotated sets."""
 
         def inputs(tag: str) -> Json | None:
             if not (shapes := [name for name in sets if name in self.data.annotated_at_hand()]):
                 return None
             heads = [name + tag for name in self.runs.head_names]
-            found = {key: expand(pattern, shapes=shapes, heads=heads) for key, pattern in files.items()}
-            return found | {"abouts": expand(self.rules.annotate.output.about, shapes=shapes)} | (published or {})
+            found = {
+                key: expand(pattern, shapes=shapes, heads=heads) for key, pattern in files.items()
+            }
+            return (
+                found
+                | {"abouts": expand(self.rules.annotate.output.about, shapes=shapes)}
+                | (published or {})
+            )
 
         self.show_task(section, module, inputs)
 
-    def show_matching(self, section: str, module: str, shows: Callable[[Row], object], slow: str | None = None, **files: str) -> None:
+    def show_matching(
+        self,
+        section: str,
+        module: str,
+        shows: Callable[[Json], object],
+        slow: str | None = None,
+        **files: str,
+    ) -> None:
         """List a result of the deformable sets whose row `shows` accepts.
 
         It reads these `files` of each. Those with no wildcard are shared, and need a set that
@@ -98,11 +141,17 @@ class Contents:
 
     def files(self, target: str | None = None) -> list[str]:
         """The outputs of all tables and figures, or of a target's."""
-        return [file for kind in KINDS for file in expand(getattr(self.rules, kind).output, name=self.names(kind, target))]
+        return [
+            file
+            for kind in KINDS
+            for file in expand(getattr(self.rules, kind).output, name=self.names(kind, target))
+        ]
 
     def inputs(self, kind: str) -> Callable[[Any], Json]:
         """The input files of a rule that makes a table or a figure."""
-        return lambda wildcards: {k: v for k, v in self._job(kind, wildcards)[1].items() if not isinstance(v, Text)}
+        return lambda wildcards: {
+            k: v for k, v in self._job(kind, wildcards)[1].items() if not isinstance(v, Text)
+        }
 
     def stage(self, kind: str, **values: Any) -> dict[str, Callable[..., Any]]:
         """Its params."""
@@ -116,11 +165,13 @@ class Contents:
     def report_inputs(self, wildcards: Any) -> dict[str, list[str]]:
         rules, data, figures = self.rules, self.data, self.names("figure")
         return {
-            "cards": expand(rules.table.output.card, name=self.names("table")) + expand(rules.figure.output.card, name=figures),
+            "cards": expand(rules.table.output.card, name=self.names("table"))
+            + expand(rules.figure.output.card, name=figures),
             "pictures": expand(rules.figure.output.png, name=figures),
             "provenance": [str(self.provenance)] if data.arrived() else [],
             "scene": [rules.explorer_scene.output.scene] if data.arrived() else [],
-            "abouts": expand(rules.annotate.output.about, shapes=data.annotated_at_hand()) + expand(rules.analyse.output.about, set=data.sets_at_hand()),
+            "abouts": expand(rules.annotate.output.about, shapes=data.annotated_at_hand())
+            + expand(rules.analyse.output.about, set=data.sets_at_hand()),
         }
 
     def report_outline(self, wildcards: Any) -> ReportOutline:
@@ -128,7 +179,9 @@ class Contents:
         data, settings = self.data, self.data.settings
         absent, matched = data.absences(), data.sets_at_hand()
         if not matched and any(map(data.arrived, data.wanted_sets().values())):
-            absent.append("Matching is left out, as none of its sets has the landmarks that train DRC.")
+            absent.append(
+                "Matching is left out, as none of its sets has the landmarks that train DRC."
+            )
         named = {settings.classes.dataset: data.dataset} | data.collections
         used = {name: row for name, row in named.items() if data.arrived(row)}
         used |= {name: data.annotated[name] for name in data.annotated_at_hand()}
@@ -144,12 +197,18 @@ class Contents:
             unasked=[name for name in data.slow if not data.is_wanted(name)],
             official={row["title"]: row["official"] for row in used.values() if "official" in row},
             titles=list(dict.fromkeys(row["title"] for row in used.values())),
-            cited=[*used, *(settings.matching.altered.base for row in used.values() if "base" in row)],
+            cited=[
+                *used,
+                *(settings.matching.altered.base for row in used.values() if "base" in row),
+            ],
         )
 
     def idle_figures(self) -> list[str]:
         """Faults of the settings that change a figure which this study does not draw."""
-        figures, drawn = self.data.settings.figures, [name for kind, name in self.results if kind == "figure"]
+        figures, drawn = (
+            self.data.settings.figures,
+            [name for kind, name in self.results if kind == "figure"],
+        )
         return [
             f"figures.{name}: has no effect, as this study's figures are {', '.join(drawn)}"
             for name in sorted(dict(figures).keys() - {"dpi", *drawn})
@@ -160,13 +219,15 @@ class Contents:
         """Its function and inputs. With several seeds a table is made for each, and then joined."""
         result, tag = self.results.get((kind, wildcards.name)), wildcards.get("tag")
         if not (result and (inputs := result.inputs(tag or ""))):
-            raise WorkflowError(" ".join([f"This study has no {kind} {wildcards.name}.", *self.data.absences()]))
+            raise WorkflowError(
+                " ".join([f"This study has no {kind} {wildcards.name}.", *self.data.absences()])
+            )
         if kind == "table" and tag is None and inputs != result.inputs([*self.runs.tags][-1]):
             cards = expand(self.rules.seed_table.output.card, name=result.name, tag=self.runs.tags)
             return "report.spread:join_seeds", {"cards": cards}
         return result.function, inputs
 
 
-def showing(*kinds: str) -> Callable[[Row], bool]:
+def showing(*kinds: str) -> Callable[[Json], bool]:
     """Accepts the deformable sets that show any of these."""
     return lambda row: bool(set(kinds) & set(row["shows"]))

@@ -1,7 +1,24 @@
 """A study's data sets: which it wants, which are on disk, and the downloads that bring the rest."""
 
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
 from snakemake.exceptions import WorkflowError
+
 from shapecode.datasets import list_shapes
+from shapecode.datasets.annotated.selection import own_files, select_annotated
+from shapecode.datasets.deformable.selection import select_sets
+from shapecode.datasets.folds import are_few
+from shapecode.datasets.sources import ADDRESSES, Sources, source_paths
+from shapecode.matching.methods import matcher
+from shapecode.runner.settings import Settings
+from shapecode.runner.wiring import fingerprint
+from shapecode.support.bundle import bundled_yaml
+from shapecode.support.digest import value_digest
+from shapecode.support.types import Json
 
 
 class Data:
@@ -9,29 +26,48 @@ class Data:
 
     def __init__(self, settings: Settings, work: Path, workflow: Any, checkpoints: Any) -> None:
         self.settings, self.workflow, self.checkpoints = settings, workflow, checkpoints
-        folder, classes, matching = Path(settings.data).expanduser(), settings.classes, settings.matching
-        self.sources, tables = Sources(folder, settings.downloads), bundled_yaml("config/datasets.yaml")
+        folder, classes, matching = (
+            Path(settings.data).expanduser(),
+            settings.classes,
+            settings.matching,
+        )
+        self.sources, tables = (
+            Sources(folder, settings.downloads),
+            bundled_yaml("config/datasets.yaml"),
+        )
         located, row = self.sources.located, tables[classes.dataset]
         self.generated = row.get("synthetic", False)
-        self.dataset = located(row | {"data": str(work / "generated" if self.generated else folder)})
+        self.dataset = located(
+            row | {"data": str(work / "generated" if self.generated else folder)}
+        )
         if classes.up:
             self.dataset |= {"up": classes.up, "front": classes.front}
         self.own = list_shapes(folder, self.dataset) if self.dataset.get("unsorted") else []
         labels = [entry.label for entry in self.own]
         self.labelled = not self.own or len(set(labels) - {""}) > 1
         # Few labels are all cross-validated on, unless the user has set a test split aside.
-        self.folded = all(one.split == "train" for one in self.own) and are_few(labels, classes.few_labels)
+        self.folded = all(one.split == "train" for one in self.own) and are_few(
+            labels, classes.few_labels
+        )
         self.tested, self.parts = self.labelled and not self.folded, settings.segmentation.set
-        annotated = select_annotated(self.parts, list(settings.correspondence.sets), folder, work / "generated", self.own)
-        deformable = select_sets(matching.every_set, matching.altered, settings.seed, folder, work / "creatures")
+        annotated = select_annotated(
+            self.parts, list(settings.correspondence.sets), folder, work / "generated", self.own
+        )
+        deformable = select_sets(
+            matching.every_set, matching.altered, settings.seed, folder, work / "creatures"
+        )
         self.annotated = {name: located(row) for name, row in annotated.items()}
         self.deformable = {name: located(row) for name, row in deformable.items()}
         self.collections = {"shapes": self.dataset}
-        self.collections |= {name: located(tables[name] | {"data": str(folder)}) for name in settings.library.sets}
+        self.collections |= {
+            name: located(tables[name] | {"data": str(folder)}) for name in settings.library.sets
+        }
         self.slow = [name for name in matching.slow if name not in matching.sets]
         self._asked = work / "slow_sets"
         # Each run tries a failed download once more. A cluster's jobs inherit the run's name.
-        self.run = os.environ.setdefault("SHAPECODE_RUN", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
+        self.run = os.environ.setdefault(
+            "SHAPECODE_RUN", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+        )
         self.attempt = str(work / f"downloads/{self.run}/{{source}}.txt")
         recipes = map(self.sources.recipe, self.sources.table)
         os.environ[ADDRESSES] = json.dumps({one["into"]: one["addresses"] for one in recipes})
@@ -46,10 +82,10 @@ class Data:
             self._asked.mkdir(parents=True, exist_ok=True)
             (self._asked / name).touch()
 
-    def wanted_sets(self) -> dict[str, Row]:
+    def wanted_sets(self) -> dict[str, Json]:
         return {name: row for name, row in self.deformable.items() if self.is_wanted(name)}
 
-    def wanted_rows(self) -> list[Row]:
+    def wanted_rows(self) -> list[Json]:
         return [*self.collections.values(), *self.annotated.values(), *self.wanted_sets().values()]
 
     def advice(self) -> list[str]:
@@ -58,23 +94,31 @@ class Data:
         rows = [*self.collections.values(), *self.annotated.values(), *usual]
         return list(map(self.sources.advice, self.lacking(rows)))
 
-    def lacking(self, rows: list[Row]) -> list[str]:
+    def lacking(self, rows: list[Json]) -> list[str]:
         return list(dict.fromkeys(source for row in rows for source in self.sources.lacking(row)))
 
-    def attempts(self, rows: list[Row]) -> list[str]:
+    def attempts(self, rows: list[Json]) -> list[str]:
         """The outputs of the downloads that these sets need."""
-        return [self.attempt.format(source=one) for one in self.lacking(rows) if self.sources.obtainable(one)]
+        return [
+            self.attempt.format(source=one)
+            for one in self.lacking(rows)
+            if self.sources.obtainable(one)
+        ]
 
     def recipe(self, wildcards: Any) -> Json:
         """Without its addresses, as Snakemake logs a job's command."""
-        return {key: value for key, value in self.sources.recipe(wildcards.source).items() if key != "addresses"}
+        return {
+            key: value
+            for key, value in self.sources.recipe(wildcards.source).items()
+            if key != "addresses"
+        }
 
     def failure(self, source: str) -> str | None:
         """Why this run's download failed: "" if it did not, and None if it has not been tried."""
         outcome = Path(self.attempt.format(source=source))
         return outcome.read_text(encoding="utf-8") if outcome.exists() else None
 
-    def arrived(self, row: Row | None = None) -> bool:
+    def arrived(self, row: Json | None = None) -> bool:
         """Whether a set, by default that of classes, is on disk. Planning waits for its download."""
         row = row or self.dataset
         # Redrawing, and a cluster's job, allow only some rules.
@@ -87,29 +131,33 @@ class Data:
                 self.checkpoints.download.get(source=source)
         return not self.sources.lacking(row)
 
-    def required(self, row: Row) -> list[str]:
+    def required(self, row: Json) -> list[str]:
         """No inputs, or in a dry run its downloads, where a set cannot be done without."""
         if not self.arrived(row):
             raise WorkflowError(" ".join(self.absences([row])))
         return self.attempts([row])
 
-    def absences(self, rows: list[Row] | None = None) -> list[str]:
+    def absences(self, rows: list[Json] | None = None) -> list[str]:
         """A sentence on each source that these sets, by default all, still lack."""
         sentences = []
         for name in self.lacking(rows or self.wanted_rows()):
             source, failure = self.sources.table[name], self.failure(name)
             cause = f", as its download failed: {failure}" if failure else ""
-            sentences.append(f"{source['title']} is missing{cause}. {self.sources.by_hand(name)} {source['terms']}")
+            sentences.append(
+                f"{source['title']} is missing{cause}. {self.sources.by_hand(name)} {source['terms']}"
+            )
         return sentences
 
     def annotated_at_hand(self) -> list[str]:
-        ready = [name for name, row in self.annotated.items() if self.arrived() and self.arrived(row)]
+        ready = [
+            name for name, row in self.annotated.items() if self.arrived() and self.arrived(row)
+        ]
         return [name for name in ready if self.annotated[name]["teacher"] in ready]
 
     def has_parts(self) -> bool:
         return self.parts in self.annotated and self.arrived(self.annotated[self.parts])
 
-    def files_of(self, row: Row) -> str:
+    def files_of(self, row: Json) -> str:
         """A fingerprint of a set. Of a user's folder, which may hold anything, only what is read."""
         if not (row.get("unsorted") or row.get("from_classes")):
             return fingerprint(source_paths(row))(None)
@@ -119,9 +167,13 @@ class Data:
 
     def teaching_sets(self) -> list[str]:
         """Those with the landmarks that train DRC's labels."""
-        return [name for name, row in self.wanted_sets().items() if row.get("trains") and self.arrived(row)]
+        return [
+            name
+            for name, row in self.wanted_sets().items()
+            if row.get("trains") and self.arrived(row)
+        ]
 
-    def dissected_sets(self) -> dict[str, Row]:
+    def dissected_sets(self) -> dict[str, Json]:
         rows = {name: self.deformable[name] for name in self.teaching_sets()}
         return {name: row for name, row in rows.items() if "dissected" in row["shows"]}
 
@@ -131,7 +183,7 @@ class Data:
         needs_labels = any(matcher(name).labels for name in self.settings.matching.methods)
         return ready if self.teaching_sets() or not needs_labels else []
 
-    def base_of(self, wildcards: Any) -> Row:
+    def base_of(self, wildcards: Any) -> Json:
         """The deformable set, or the one that it is made from."""
         return self.deformable[wildcards.set].get("base", self.deformable[wildcards.set])
 

@@ -1,20 +1,27 @@
 """What `shapecode run` prints in place of Snakemake's own account, which goes to a log."""
 
-import time
-from typing import IO
-from tqdm import tqdm
-from shapecode.support.text import duration
 import logging
 import os
 import sys
 import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-from shapecode.runner.steps import FINDING, INTERRUPTED, TOLD, Step, exit_status
-from shapecode.runner.steps import failure_summary, success_summary
-from shapecode.support.text import counted
-from shapecode.support.usage import RUN_LOG
+from typing import IO, Any
 
+from tqdm import tqdm
+
+from shapecode.runner.steps import (
+    INTERRUPTED,
+    TOLD,
+    Step,
+    exit_status,
+    failure_summary,
+    success_summary,
+)
+from shapecode.support.notes import FINDING
+from shapecode.support.text import counted, duration
+from shapecode.support.usage import RUN_LOG
 
 # Ever rarer, so that a run of days still prints few lines.
 FIRST_PAUSE, PAUSE_SHARE, MAX_LINES = 15, 0.12, 80

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
+from shapecode.matching.methods import MATCHERS
+from shapecode.runner.settings import ComputeSettings, Settings, built_in_variants, checked_settings
+from shapecode.studies.settings import MatchingSettings, SegmentationSettings
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.plugins import short_name
 from shapecode.support.trees import leaves
+from shapecode.support.types import Json
+from shapecode.training.settings import Networks, TrainingSettings
 
 # These differ from their section, as they say whether the rest of it is used.
 SWITCHES = ("matching.sets", "matching.slow", "segmentation.set", "correspondence.sets")

@@ -1,8 +1,16 @@
 """A study's runs of training. A run is a variant and a tag, which is empty for the first seed."""
 
+from typing import Any
+
 from snakemake.io import expand
-from shapecode.representations import path_of, file_modules
+
+from shapecode.representations import path_of
+from shapecode.runner.settings import Settings
+from shapecode.studies.settings import SegmentationSettings
 from shapecode.studies.unicode.annotated import LOCAL
+from shapecode.support.types import Json
+from shapecode.training.key import training_digest
+from shapecode.training.settings import PointCodeSettings, TrainingPlan, networks_path
 
 
 class Runs:
@@ -11,15 +19,25 @@ class Runs:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.lead = settings, str(settings.lead)
         self.tags = {f"-seed{seed}" if at else "": seed for at, seed in enumerate(settings.seeds)}
-        self.plans = {name + tag: settings.plan(name, seed) for name in settings.variants for tag, seed in self.tags.items()}
+        self.plans = {
+            name + tag: settings.plan(name, seed)
+            for name in settings.variants
+            for tag, seed in self.tags.items()
+        }
         self.paper_heads = [name for name in settings.compared if settings.rows[name].paper_heads]
         self.head_names = [*self.paper_heads, LOCAL]
         # The paper's figures show the paper's model, if the study has it.
-        self.decoded = next((name for name in self.paper_heads if settings.rows[name].embedding), self.lead)
+        self.decoded = next(
+            (name for name in self.paper_heads if settings.rows[name].embedding), self.lead
+        )
         # Modules that are loaded by name, which a digest of imports cannot see.
         names = list(settings.used_rasters)
-        self.kinds, self.drawings = ([path_of(name, part) for name in names] for part in ("raster", "drawing"))
-        self.networks = sorted({networks_path(name, plan.model) for name in names for plan in self.plans.values()})
+        self.kinds, self.drawings = (
+            [path_of(name, part) for name in names] for part in ("raster", "drawing")
+        )
+        self.networks = sorted(
+            {networks_path(name, plan.model) for name in names for plan in self.plans.values()}
+        )
         self.rasterisers = [f"{path}:rasterise" for path in self.kinds]
 
     def variant(self, wildcards: Any) -> str:

@@ -1,7 +1,32 @@
 """What surrounds the jobs of one run: their environment, the lock, the display and the record."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
 from snakemake.logging import logger
-from shapecode.runner.job_server import ADDRESS
+
+from shapecode.runner.data import Data
+from shapecode.runner.display import Display
+from shapecode.runner.idle_settings import overridden_settings
+from shapecode.runner.job_server import ADDRESS, CLIENT, start_server
+from shapecode.runner.locks import clear_stale_locks, keep_locks_if_killed
+from shapecode.runner.secrets import AddressFilter
+from shapecode.runner.settings import refuse_settings, resolve_settings
+from shapecode.runner.slurm import failing_when_preempted
+from shapecode.runner.steps import bad_files_warning
+from shapecode.runner.wiring import exposed
+from shapecode.storage.run_record import RunRecord
+from shapecode.studies.unicode.export import keep_exported
+from shapecode.support.bundle import PACKAGE
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.memory import collect_seldom
+from shapecode.support.plugins import allow, root_of
+from shapecode.support.text import listed
+from shapecode.support.types import Json
 
 # The package's own stages go to the job server, if this run has one.
 THROUGH_SERVER = (
@@ -34,7 +59,9 @@ class Session:
         typed = os.environ.pop("SHAPECODE_TYPED", "")
         self.display = Display(self.results / "logs", typed) if typed else None
         if self.display:
-            self.display.attach(logger, lambda: workflow.executor_plugin is not None and not workflow.dryrun)
+            self.display.attach(
+                logger, lambda: workflow.executor_plugin is not None and not workflow.dryrun
+            )
         if plugin := sys.modules.get("snakemake_executor_plugin_slurm"):
             vars(plugin)["query_job_status"] = failing_when_preempted(plugin.query_job_status)
 
@@ -42,7 +69,9 @@ class Session:
         """Set up the jobs' environment, and give what each of their commands starts with."""
         # A task's modules run as programs, and the working folder is not on their import path.
         tasks = [str(exposed(root_of(task), LINKS)) for task in self.settings.extra_tasks]
-        os.environ["PYTHONSAFEPATH"] = "1"  # or a user's own random.py would be imported by every job
+        os.environ["PYTHONSAFEPATH"] = (
+            "1"  # or a user's own random.py would be imported by every job
+        )
         if any(one.name == "CONDA" for one in self.workflow.deployment_settings.deployment_method):
             # Snakemake drops PYTHONPATH before it activates an environment.
             os.environ["SHAPECODE_PATH"] = os.pathsep.join([str(exposed(PACKAGE, LINKS)), *tasks])
@@ -51,7 +80,9 @@ class Session:
         os.environ.update(SHAPECODE_PYTHON=sys.executable, SHAPECODE_CLIENT=str(CLIENT))
         os.environ.pop(ADDRESS, None)
         if tasks:
-            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), *tasks]))
+            os.environ["PYTHONPATH"] = os.pathsep.join(
+                filter(None, [os.getenv("PYTHONPATH"), *tasks])
+            )
         return f"set -euo pipefail; {THROUGH_SERVER}"
 
     def announce(self, data: Data) -> None:
@@ -60,7 +91,11 @@ class Session:
             return
         limits, given = self.workflow.resource_settings, self.config.get("compute", {})
         resources = [*limits.overwrite_resources.get("train", {}).keys()]
-        refuse_settings(overridden_settings(self.settings.compute, given, resources, "train" in limits.overwrite_threads))
+        refuse_settings(
+            overridden_settings(
+                self.settings.compute, given, resources, "train" in limits.overwrite_threads
+            )
+        )
         _warn("Data that is not on disk:", data.advice())
 
     def start(self, data: Data) -> None:

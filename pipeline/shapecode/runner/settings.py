@@ -1,8 +1,63 @@
 """Every subject's settings, joined. The defaults, a study and the user's own are merged and checked."""
 
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from shapecode.datasets.settings import ClassesSettings, DownloadSettings, GeneratedSettings
+from shapecode.matching.methods import MATCHERS
+from shapecode.report.settings import FigureSettings, FiguresSettings, ReportSettings
+from shapecode.representations.settings import RasterSettings
+from shapecode.studies.settings import (
+    DISSECTION,
+    CorrespondenceSettings,
+    ExampleSettings,
+    LibrarySettings,
+    MatchingSettings,
+    SegmentationSettings,
+    TsneSettings,
+)
+from shapecode.support.bundle import ROOT, bundled_yaml
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.plugins import built_in, is_within, short_name, source_of
+from shapecode.support.settings import (
+    Count,
+    Distinct,
+    Filled,
+    Section,
+    Whole,
+    describe_faults,
+    guess_types,
+    matching_text,
+    no_such_setting,
+)
+from shapecode.support.types import Json
+from shapecode.training.settings import (
+    ClassifierSettings,
+    ModelSettings,
+    Networks,
+    NetworkSettings,
+    OrientationSettings,
+    PointCodeSettings,
+    Recipe,
+    TrainingPlan,
+    TrainingSettings,
+    Variant,
+    VariantRow,
+)
+
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
-VariantName = Annotated[str, matching_text(r"(?!local$|ensembles$)[A-Za-z]\w*", "letters, digits and _, but not local or ensembles")]
-NoBraces = Annotated[str, matching_text(r"[^{}]+", "a path without braces, which Snakemake takes for wildcards")]
+VariantName = Annotated[
+    str,
+    matching_text(
+        r"(?!local$|ensembles$)[A-Za-z]\w*", "letters, digits and _, but not local or ensembles"
+    ),
+]
+NoBraces = Annotated[
+    str, matching_text(r"[^{}]+", "a path without braces, which Snakemake takes for wildcards")
+]
 REPRESENTATIONS, MATCHERS_PACKAGE = "shapecode.representations", "shapecode.matching.methods"
 
 
@@ -40,7 +95,14 @@ class Settings(Section):
     """for training, in place of `seed`; with several, tables give the mean and standard deviation"""
     representations: Annotated[Distinct[str], Field(min_length=1)] = ["voxels", "points", "views"]
     """these, or import paths of your own, in the order that tables show them"""
-    variants: Distinct[VariantName] = ["joint", "solo", "no_embedding", "no_translation", "no_classification", "refined"]
+    variants: Distinct[VariantName] = [
+        "joint",
+        "solo",
+        "no_embedding",
+        "no_translation",
+        "no_classification",
+        "refined",
+    ]
     """those to train. `model/` holds the last whose `tasks` and `embedding` are true, counting the
     built-in ones first, in `config.yaml`'s order, and then yours."""
     extra_tasks: Distinct[str] = []
@@ -92,11 +154,14 @@ class Settings(Section):
     def plan(self, variant: str, seed: int = 0) -> TrainingPlan:
         """How a variant trains."""
         row, used = self.rows[variant], self.used_rasters
-        networks = {kind: {k: v for k, v in getattr(row, kind).items() if k in used} for kind in Networks.model_fields}
+        networks = {
+            kind: {k: v for k, v in getattr(row, kind).items() if k in used}
+            for kind in Networks.model_fields
+        }
         own = row.model_dump(include=set(Recipe.model_fields), exclude_unset=True)
         return TrainingPlan(
             seed=seed,
-            model=NetworkSettings(**dict(self.model), **networks),
+            model=NetworkSettings.model_validate(dict(self.model) | networks),
             loss=Variant(**row.model_dump(include=set(Variant.model_fields))),
             training=Recipe(**dict(self.training) | own),
         )
@@ -132,20 +197,29 @@ def resolve_settings(user: Json) -> Settings:
     settings = checked_settings(user)
     idle = idle_settings(settings, user)
     refuse_settings(f"{name}: has no effect, as {cause}" for name, cause in sorted(idle.items()))
-    results, seeds = settings.results or f"results/{settings.study}", settings.seeds or [settings.seed]
+    results, seeds = (
+        settings.results or f"results/{settings.study}",
+        settings.seeds or [settings.seed],
+    )
     return settings.changed(results=results, seeds=seeds)
 
 
 def checked_settings(user: Json) -> Settings:
     """All three layers merged, with every name and type checked."""
-    base, studies = bundled_yaml("config/config.yaml"), sorted(one.stem for one in ROOT.glob("config/studies/*.yaml"))
+    base, studies = (
+        bundled_yaml("config/config.yaml"),
+        sorted(one.stem for one in ROOT.glob("config/studies/*.yaml")),
+    )
     if (study := user.get("study", base["study"])) not in studies:
         refuse_settings([f"study: {study!r} is not one of {studies}"])
     given = merged(merged(base, bundled_yaml(f"config/studies/{study}.yaml")), user)
     try:
         settings = Settings(**_with_rows_apart(given))
     except ValidationError as error:
-        refuse_settings(line.removeprefix("rows.").removeprefix("tasks.") for line in describe_faults(error, _names_at))
+        refuse_settings(
+            line.removeprefix("rows.").removeprefix("tasks.")
+            for line in describe_faults(error, _names_at)
+        )
         raise
     refuse_settings(
         f"variants: {name!r} is not one of {built_in_variants()}, and has no row of its own"
@@ -178,12 +252,17 @@ def _with_rows_apart(given: Json) -> Json:
     tasks = own & set(map(short_name, listed_under("extra_tasks")))
     known = [*_names_at([]), *built_in_variants()]
     refuse_settings(f"{name}: {no_such_setting(str(name), known)}" for name in own - rows - tasks)
-    apart = {"rows": {k: v for k, v in given.items() if k in rows}, "tasks": {k: guess_types(given[k]) for k in tasks}}
+    apart = {
+        "rows": {k: v for k, v in given.items() if k in rows},
+        "tasks": {k: guess_types(given[k]) for k in tasks},
+    }
     return {key: value for key, value in given.items() if key not in own} | apart
 
 
 def _names_at(path: list[str]) -> list[str]:
-    section: Any = VariantRow() if path[:1] == ["rows"] else reduce(lambda one, name: getattr(one, name, FigureSettings()), path, Settings())
+    section: Section = VariantRow() if path[:1] == ["rows"] else Settings()
+    for name in [] if path[:1] == ["rows"] else path:
+        section = getattr(section, name, FigureSettings())
     return [name for name in type(section).model_fields if path or name not in ("rows", "tasks")]
 
 
@@ -210,8 +289,14 @@ def _module_faults(settings: Settings) -> Iterator[str]:
 
 
 def _naming_faults(settings: Settings) -> Iterator[str]:
-    sources, deformable = (list(bundled_yaml(f"config/{name}.yaml")) for name in ("downloads", "deformable"))
-    datasets = [k for k, row in bundled_yaml("config/datasets.yaml").items() if not row.get("retrieval_only")]
+    sources, deformable = (
+        list(bundled_yaml(f"config/{name}.yaml")) for name in ("downloads", "deformable")
+    )
+    datasets = [
+        k
+        for k, row in bundled_yaml("config/datasets.yaml").items()
+        if not row.get("retrieval_only")
+    ]
     for setting, names, known in (
         ("downloads.addresses", list(settings.downloads.addresses), sources),
         ("downloads.checksums", list(settings.downloads.checksums), sources),
@@ -219,4 +304,6 @@ def _naming_faults(settings: Settings) -> Iterator[str]:
         ("matching.sets", settings.matching.sets, deformable),
         ("matching.slow", settings.matching.slow, [*deformable, DISSECTION]),
     ):
-        yield from (f"{setting}: {name!r} is not one of {known}" for name in names if name not in known)
+        yield from (
+            f"{setting}: {name!r} is not one of {known}" for name in names if name not in known
+        )

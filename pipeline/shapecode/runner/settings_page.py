@@ -3,7 +3,15 @@
 python -m shapecode.runner.settings_page > config/README.md
 """
 
+import json
+from collections.abc import Iterator
+from typing import Literal, get_args, get_origin
+
 from pydantic.fields import FieldInfo
+
+from shapecode.runner.settings import Settings
+from shapecode.support.settings import Section
+from shapecode.training.settings import TrainingSettings, VariantRow
 
 OPENING = """\
 # Settings
@@ -25,13 +33,24 @@ LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 def settings_page() -> str:
     """The page, as Markdown."""
-    top = {name: one for name, one in dict(Settings()).items() if name != "tasks"} | {"rows": VariantRow()}
+    top = {name: one for name, one in dict(Settings()).items() if name != "tasks"} | {
+        "rows": VariantRow()
+    }
     plain = [_row(name, Settings, one) for name, one in top.items() if not isinstance(one, Section)]
     lines = [OPENING, HEADER, *plain]
     for name, section in top.items():
         if isinstance(section, Section):
-            name, about = "<variant>" if name == "rows" else name, " ".join((type(section).__doc__ or "").split())
-            lines += ["", f"## `{name}`", *([about, ""] if about else []), HEADER, *_rows(name, section)]
+            name, about = (
+                "<variant>" if name == "rows" else name,
+                " ".join((type(section).__doc__ or "").split()),
+            )
+            lines += [
+                "",
+                f"## `{name}`",
+                *([about, ""] if about else []),
+                HEADER,
+                *_rows(name, section),
+            ]
     return "\n".join(lines)
 
 
@@ -55,9 +74,18 @@ def _row(path: str, kind: type[Section], default: object) -> str:
 def _allowed(field: FieldInfo) -> str:
     def choices(kind: object) -> list[object]:
         inner = get_args(kind)
-        return list(inner) if get_origin(kind) is Literal else [one for part in inner for one in choices(part)]
+        return (
+            list(inner)
+            if get_origin(kind) is Literal
+            else [one for part in inner for one in choices(part)]
+        )
 
-    limits = [f"{sign} {getattr(rule, key):,}" for rule in field.metadata for key, sign in LIMITS.items() if hasattr(rule, key)]
+    limits = [
+        f"{sign} {getattr(rule, key):,}"
+        for rule in field.metadata
+        for key, sign in LIMITS.items()
+        if hasattr(rule, key)
+    ]
     return ", ".join([*(f"`{one}`" for one in choices(field.annotation)), *limits])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 Query = Callable[..., Awaitable[tuple[dict[str, str] | None, Any]]]
 
@@ -20,7 +20,7 @@ def default_account() -> str | None:
     return None
 
 
-def without_gpus(profile: Settings, threads: int, minutes: int) -> Settings:
+def without_gpus(profile: Json, threads: int, minutes: int) -> Json:
     """The Slurm profile for a cluster with none, where training takes these threads and minutes."""
     rules = profile["set-resources"]
     for name, resources in rules.items():

@@ -1,14 +1,14 @@
 """One job of a run as its user is told about it, and the last lines that `shapecode run` prints."""
 
+import csv
 import re
 import signal
+import textwrap
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-import csv
-import textwrap
-from shapecode.support.text import counted, duration
 
+from shapecode.support.text import counted, duration
 
 INTERRUPTED, KILLED = 128 + signal.SIGINT, 128 + signal.SIGKILL  # as a shell reports them
 TOLD = ("warning: ", "note: ", "left out: ")

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from shapecode.support.bundle import PACKAGE
-from shapecode.support.code_digest import code_digest
+from shapecode.support.code_digest import code_digest, parameters_of
 from shapecode.support.digest import file_stamps, value_digest
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import walk_files
 from shapecode.support.plugins import source_of
+from shapecode.support.settings import Section
+from shapecode.support.types import Json
 
 # Snakemake looks for wildcards in a string param, but leaves a function's result alone.
 Param = Callable[[Any], str]
@@ -40,7 +42,9 @@ def stage(target: str | Param, *loaded: Any, **values: Any) -> dict[str, Callabl
         return code_digest(*(in_full(name) for one in modules for name in _listed(one)))
 
     def words(wildcards: Any, input: Any, output: Any, resources: Any) -> list[str]:
-        known = {k: v for source in (resources, wildcards, input, output) for k, v in source.items()}
+        known = {
+            k: v for source in (resources, wildcards, input, output) for k, v in source.items()
+        }
         function, known = in_full(_evaluated(target, wildcards)), known | given(wildcards)
         return [function, *flags({name: known[name] for name in parameters_of(function)})]
 

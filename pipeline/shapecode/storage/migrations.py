@@ -9,8 +9,6 @@
 | any weights | the first files | There is no checksum, and a head does not name its model. |
 """
 
-import re
-
 import numpy as np
 
 from shapecode.storage.versions import MODEL_FORMAT, PARTS_FORMAT, SUPPORT_SET_FORMAT
@@ -20,10 +18,6 @@ from shapecode.support.types import Array, Json
 DENSE_NETWORKS = {"encoders": "encoder", "decoders": "networks"}
 ZERO_RUN = 16
 SCALES = ("weight", "running_var", "scale", "spread", "sharpness")
-# What `segment` and `translate` wrote before their results bore a mark.
-UNMARKED_RESULT = re.compile(
-    r"(^|/)(segmented|translated)/.*\.((parts|voxels|points)\.ply|views/\d+\.png)$"
-)
 
 
 def migrate_header(header: Json) -> Json:

@@ -12,7 +12,7 @@ import zarr
 from shapecode.storage.atomic import replacing
 from shapecode.storage.versions import RASTERS_FORMAT
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 SHAPES_PER_FILE = 512
 SHAPES_PER_CHUNK = 16
@@ -20,7 +20,7 @@ SHAPES_PER_CHUNK = 16
 RasterRow = tuple[str, dict[str, Array]]
 
 
-def write_store(path: Path, shapes: Iterable[RasterRow], rasters: dict[str, Settings]) -> None:
+def write_store(path: Path, shapes: Iterable[RasterRow], rasters: dict[str, Json]) -> None:
     """Stream shapes into a new store. An older store there is replaced only on success."""
     _check_replaceable(path)
     names = sorted(rasters)
@@ -38,7 +38,7 @@ def write_store(path: Path, shapes: Iterable[RasterRow], rasters: dict[str, Sett
         rows = max(len(ids), 1)
         group.create_array("ids", shape=len(ids), chunks=(rows,), dtype=str)[:] = np.array(ids, "T")
         group.create_array("checksums", data=table, chunks=(rows, len(names)))
-        summary: Settings = {"count": len(ids), "digest": _digest(ids, table), "rasters": rasters}
+        summary: Json = {"count": len(ids), "digest": _digest(ids, table), "rasters": rasters}
         group.attrs.update(RASTERS_FORMAT.stamp() | summary)
 
 
@@ -51,7 +51,7 @@ class RasterStore:
             group = zarr.open_group(path, mode="r")
             header: dict[str, Any] = group.attrs.asdict()
             RASTERS_FORMAT.check(path, header)
-            self.rasters: dict[str, Settings] = dict(sorted(header["rasters"].items()))
+            self.rasters: dict[str, Json] = dict(sorted(header["rasters"].items()))
             self.digest: str = header["digest"]
             self.ids: list[str] = np.asarray(_array(group, "ids")[:]).tolist()
             self.checksums = np.asarray(_array(group, "checksums")[:])

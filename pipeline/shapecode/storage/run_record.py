@@ -9,7 +9,7 @@ import yaml
 from shapecode.support.errors import BadFileError
 from shapecode.support.hardware import cpu_name
 from shapecode.support.notes import tell
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 from shapecode.support.versions import commit, library_versions
 
 FORMAT = 1
@@ -18,11 +18,11 @@ HEADER = "# Every setting of the last run here, but for download addresses, whic
 
 
 class RunRecord:
-    def __init__(self, results: Path, name: str, settings: Settings, **facts: object) -> None:
+    def __init__(self, results: Path, name: str, settings: Json, **facts: object) -> None:
         self.path = results / "runs" / f"{name}.json"
         unaddressed = settings["downloads"] | {"addresses": {}, "mirror": None}
         saved = json.loads(json.dumps(settings | {"downloads": unaddressed}))
-        self.facts: Settings = facts | {
+        self.facts: Json = facts | {
             "format": FORMAT,
             "started": _now().isoformat(),
             "outcome": "unfinished",
@@ -47,7 +47,7 @@ class RunRecord:
         draft.replace(self.path)
 
 
-def _save_settings(results: Path, settings: Settings) -> None:
+def _save_settings(results: Path, settings: Json) -> None:
     path = results / "settings.yaml"
     ours = (_as_yaml(run["settings"]) for run in reversed(read_runs(results)))
     if path.exists() and path.read_bytes() not in ours:
@@ -56,12 +56,12 @@ def _save_settings(results: Path, settings: Settings) -> None:
         path.write_bytes(_as_yaml(settings))
 
 
-def _as_yaml(settings: Settings) -> bytes:
+def _as_yaml(settings: Json) -> bytes:
     text = yaml.safe_dump(settings, default_flow_style=None, sort_keys=False, allow_unicode=True)
     return (HEADER + text).encode()
 
 
-def read_runs(results: Path) -> list[Settings]:
+def read_runs(results: Path) -> list[Json]:
     """Oldest first."""
     runs = []
     for path in sorted(results.glob(RECORDS)):
@@ -76,11 +76,11 @@ def read_runs(results: Path) -> list[Settings]:
     return [run for _, run in sorted(runs, key=lambda pair: pair[0])]
 
 
-def without_redraws(runs: list[Settings]) -> list[Settings]:
+def without_redraws(runs: list[Json]) -> list[Json]:
     return [run for run in runs if not run["redraw"]]
 
 
-def seconds_since_start(run: Settings) -> float:
+def seconds_since_start(run: Json) -> float:
     return (_now() - datetime.fromisoformat(run["started"])).total_seconds()
 
 

@@ -1,5 +1,30 @@
 """The settings of the studies' tasks."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from shapecode.datasets.settings import AlteredSettings, CreatureSettings
+from shapecode.matching.settings import (
+    AnalysisSettings,
+    DrapeSettings,
+    DrcSettings,
+    RavacSettings,
+    SvmSettings,
+    UnlabelledDrcSettings,
+)
+from shapecode.support.settings import (
+    Count,
+    Distinct,
+    Filled,
+    OpenSection,
+    Positive,
+    Section,
+    Several,
+    Whole,
+)
+from shapecode.training.settings import HeadSettings
+
 DISSECTION = "dissection"  # not a set, but as slow as one
 
 
@@ -39,7 +64,9 @@ class CorrespondenceSettings(HeadSettings):
 
     steps: Count = 2000
     learning_rate: Positive = 0.0001
-    sets: Distinct[Literal["generated", "keypointnet", "shrec07", "bhcp", "own_keypoints"]] = ["generated"]
+    sets: Distinct[Literal["generated", "keypointnet", "shrec07", "bhcp", "own_keypoints"]] = [
+        "generated"
+    ]
     """for `shrec07` and `own_keypoints`, heads train on their own shapes, and else on those of `segmentation.set`"""
     max_shapes: Several = 1000
     """the most training shapes in a category"""
@@ -74,7 +101,12 @@ class MatchingSettings(OpenSection):
     """rows of `deformable.yaml`; a set that cannot be obtained is left out, and the report says so"""
     slow: Distinct[str] = []
     """further rows, and `dissection`, which run [only when named as targets](../docs/workflow.md#slower-sets)"""
-    methods: Annotated[Distinct[str], Field(min_length=1)] = ["drc", "drc_unlabelled", "ravac", "drape"]
+    methods: Annotated[Distinct[str], Field(min_length=1)] = [
+        "drc",
+        "drc_unlabelled",
+        "ravac",
+        "drape",
+    ]
     """these, or import paths of your own, whose settings go under `matching.<import path>`"""
     creatures: CreatureSettings = CreatureSettings()
     altered: AlteredSettings = AlteredSettings()

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shapecode.support.digest import value_digest
+from shapecode.support.errors import ShapecodeError
 from shapecode.support.plugins import allowed, source_of
 
 # Modules and definitions that change how a job runs, but not what it makes.
@@ -104,7 +105,12 @@ def _read(module: str) -> Module:
         name: Definition(
             value_digest(_outline(nodes)),
             {one.id for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name)},
-            [one.arg for node in nodes if isinstance(node, ast.FunctionDef) for one in node.args.args],
+            [
+                one.arg
+                for node in nodes
+                if isinstance(node, ast.FunctionDef)
+                for one in node.args.args
+            ],
         )
         for name, nodes in statements.items()
     }

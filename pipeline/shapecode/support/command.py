@@ -8,8 +8,9 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 from shapecode.support.errors import ShapecodeError, error_line
 from shapecode.support.usage import usage_line

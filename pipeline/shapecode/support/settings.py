@@ -4,7 +4,22 @@ A setting's default, limits and help stand together in one `Section`. The help i
 under the attribute, and config/README.md is made from it.
 """
 
-from pydantic import PlainSerializer
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    model_validator,
+)
 
 
 def to_number(value: object) -> object:
@@ -74,7 +89,9 @@ def guess_types(value: Any) -> Any:
     return {"true": True, "false": False}.get(value.lower(), to_number(value))
 
 
-def describe_faults(error: ValidationError, names_at: Callable[[list[str]], Iterable[str]]) -> list[str]:
+def describe_faults(
+    error: ValidationError, names_at: Callable[[list[str]], Iterable[str]]
+) -> list[str]:
     """A line for each fault. `names_at` gives the settings in a section, to suggest one."""
     lines = []
     for fault in error.errors():

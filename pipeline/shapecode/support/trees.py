@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def leaves(tree: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(tree: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tree.items():
         if isinstance(value, dict):
             yield from leaves(value, f"{prefix}{key}.")
@@ -14,7 +14,7 @@ def leaves(tree: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield f"{prefix}{key}", value
 
 
-def differing_settings(trees: list[Settings]) -> dict[str, list[Any]]:
+def differing_settings(trees: list[Json]) -> dict[str, list[Any]]:
     """Each tree's value of the settings that are not the same in all, or None if it has none."""
     flat = [dict(leaves(tree)) for tree in trees]
     values = {name: [one.get(name) for one in flat] for tree in flat for name in tree}

@@ -7,4 +7,3 @@ import numpy.typing as npt
 Array = npt.NDArray[Any]
 # A file's header, a row of a table in config/, or what a user's own module is given.
 Json = dict[str, Any]
-Settings = dict[str, Any]

@@ -2,24 +2,30 @@
 
 import torch
 
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 from shapecode.training.loop import Trainer
 from shapecode.training.metric_learning import learn_metric
 from shapecode.training.model import ShapeUnicode, build_model
 from shapecode.training.objective import UNLABELLED, Objective
 from shapecode.training.runtime import Runtime
+from shapecode.training.settings import TrainingPlan
 from shapecode.training.shapes import Shapes
-from shapecode.training.variants import Recipe, Variant
 
 
-def build_trainer(recipe: Settings, train: Shapes, validation: Shapes, runtime: Runtime) -> Trainer:
-    torch.manual_seed(recipe["seed"])
-    model = build_model(recipe["rasters"], recipe["model"])
+def build_trainer(
+    plan: TrainingPlan,
+    rasters: dict[str, Json],
+    train: Shapes,
+    validation: Shapes,
+    runtime: Runtime,
+) -> Trainer:
+    """A new model for `rasters`, with its objective and optimiser."""
+    torch.manual_seed(plan.seed)
+    model, variant, training = build_model(rasters, plan.model), plan.loss, plan.training
     class_sizes = train.labels[train.labels != UNLABELLED].bincount()
-    variant, training = Variant(**recipe["loss"]), Recipe(**recipe["training"])
     teacher_size = train.taught.shape[1] if training.teacher and train.taught is not None else 0
     objective = Objective(model, variant, training, class_sizes, teacher_size)
-    return Trainer(objective, train, validation, recipe["seed"], runtime)
+    return Trainer(objective, train, validation, plan.seed, runtime)
 
 
 def finished_model(trainer: Trainer) -> ShapeUnicode:

@@ -8,13 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from shapecode.representations.settings import RasterSettings
 from shapecode.storage.versions import MODEL_FORMAT
 from shapecode.storage.weights import file_digest, read_weights, trusting_header
 from shapecode.support.errors import BadFileError, ShapecodeError
-from shapecode.support.rasters import raster_faults
 from shapecode.support.types import Array
 from shapecode.training.devices import pick_device
 from shapecode.training.model import Metric, ShapeUnicode, build_model
+from shapecode.training.settings import NetworkSettings
 
 BATCH_SIZE = 32
 
@@ -53,14 +54,13 @@ def load_model(path: Path) -> ShapeUnicode:
     weights, header = read_weights(path, MODEL_FORMAT)
 
     def build() -> ShapeUnicode:
-        model = build_model(header["rasters"], header["model"])
+        model = build_model(header["rasters"], NetworkSettings(**header["model"]))
         if "metric.anchors" in weights:
             model.metric = Metric(model.code_size, len(weights["metric.anchors"]))
         return model
 
     with trusting_header(path):
-        if faults := raster_faults(header["rasters"]):
-            raise ValueError(faults[0])
+        RasterSettings(**header["rasters"])  # so that a header cannot ask for any size
         try:
             return restore(build, weights)
         except (ShapecodeError, ImportError) as error:

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array
+from shapecode.training.settings import HeadSettings
 
 
 class Scaler:
@@ -28,18 +29,18 @@ def fit_head(
     head: nn.Module,
     loss: Callable[[Tensor], Tensor],
     examples: int,
-    settings: Settings,
+    settings: HeadSettings,
     task: str = "",
 ) -> None:
     """`loss` takes a batch of example numbers. The rate falls to zero, so the last step is kept."""
-    optimiser = torch.optim.Adam(head.parameters(), settings["learning_rate"], fused=True)
-    progress = Progress(task, settings["steps"], "steps")
-    for step in range(settings["steps"]):
-        value = loss(torch.randperm(examples)[: settings["batch_size"]])
+    optimiser = torch.optim.Adam(head.parameters(), settings.learning_rate, fused=True)
+    progress = Progress(task, settings.steps, "steps")
+    for step in range(settings.steps):
+        value = loss(torch.randperm(examples)[: settings.batch_size])
         if not value.isfinite():
             raise ShapecodeError("a task's head diverged to NaN. Lower its learning_rate.")
         optimiser.param_groups[0]["lr"] = (
-            settings["learning_rate"] * (1 + cos(pi * step / settings["steps"])) / 2
+            settings.learning_rate * (1 + cos(pi * step / settings.steps)) / 2
         )
         optimiser.zero_grad()
         value.backward()

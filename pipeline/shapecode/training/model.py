@@ -9,8 +9,8 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn.functional import softplus
 
-from shapecode.support.types import Settings
-from shapecode.training.variants import encoder_path, networks_path
+from shapecode.support.types import Json
+from shapecode.training.settings import NetworkSettings, encoder_path, networks_path
 
 
 class Codec(NamedTuple):
@@ -25,8 +25,8 @@ class Codec(NamedTuple):
 class Branch(NamedTuple):
     """One representation's part of the model. Its encoder has an output size, `features`."""
 
-    encoder: Callable[[Settings, int], nn.Module]
-    decoder: Callable[[Settings, int, int], nn.Module]
+    encoder: Callable[[Json, int], nn.Module]
+    decoder: Callable[[Json, int, int], nn.Module]
     codec: Codec
 
 
@@ -63,7 +63,7 @@ class GaussianEncoder(nn.Module):
 class ShapeUnicode(nn.Module):
     def __init__(
         self,
-        rasters: dict[str, Settings],
+        rasters: dict[str, Json],
         width: int,
         code_size: int,
         min_deviation: float,
@@ -121,13 +121,12 @@ class Metric(nn.Module):
         return self.centre + self.spread * codes[:, : self.kept] @ self.axes.T
 
 
-def build_model(rasters: dict[str, Settings], model: Settings) -> ShapeUnicode:
-    """`model` is that section of the settings, with a variant's `encoders` and `decoders`."""
+def build_model(rasters: dict[str, Json], model: NetworkSettings) -> ShapeUnicode:
+    """With the networks that `model` names, for each of `rasters`."""
     branches = {}
     for name in rasters:
         networks = import_module(networks_path(name, model))
         codec = Codec(*(getattr(networks, function) for function in Codec._fields))
         encoder = import_module(encoder_path(name, model)).Encoder
         branches[name] = Branch(encoder, networks.Decoder, codec)
-    width, code_size, floor = (model[key] for key in ("width", "code_size", "min_deviation"))
-    return ShapeUnicode(rasters, width, code_size, floor, branches)
+    return ShapeUnicode(rasters, model.width, model.code_size, model.min_deviation, branches)

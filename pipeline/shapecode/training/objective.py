@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
 from shapecode.training.model import Gaussian, ShapeUnicode
-from shapecode.training.variants import Recipe, Variant
+from shapecode.training.settings import Recipe, Variant
 
 UNLABELLED = -1
 

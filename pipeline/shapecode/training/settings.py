@@ -1,6 +1,12 @@
 """The settings of training. A variant is a row of them: switches on one loss, and a recipe."""
 
+from typing import Literal
+
+from pydantic import ConfigDict
+
 from shapecode.representations import path_of
+from shapecode.support.plugins import is_within, module_path
+from shapecode.support.settings import Count, Positive, Section, Several, Share, UpToOne, Weight
 
 # A representation's default networks are its module `grid`, or these if it has none.
 GRID, DENSE = "grid", {"encoders": "encoder", "decoders": "networks"}

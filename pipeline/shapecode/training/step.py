@@ -7,7 +7,7 @@ from copy import deepcopy
 import torch
 from torch import Tensor
 
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 from shapecode.training.objective import Batch, Objective
 from shapecode.training.runtime import MovingAverage, Runtime
 
@@ -25,7 +25,7 @@ class Step:
             [weights for weights in self.live.parameters() if (weights.ndim > 1) == wanted]
             for wanted in (True, False)
         )
-        groups: list[Settings] = [{"params": matrices}, {"params": others, "weight_decay": 0}]
+        groups: list[Json] = [{"params": matrices}, {"params": others, "weight_decay": 0}]
         self.optimiser = torch.optim.AdamW(
             groups,
             self.recipe.learning_rate,

@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 
 from shapecode.datasets.annotated.shape import AnnotatedShape
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load_shapes(dataset: Settings) -> Iterator[AnnotatedShape]:
+def load_shapes(dataset: Json) -> Iterator[AnnotatedShape]:
     """`dataset` is a row of config/annotated.yaml, with its data folder under `data`."""
     return import_module(f"{__name__}.{dataset['layout']}").load(Path(dataset["data"]), dataset)

@@ -10,10 +10,10 @@ from shapecode.datasets.annotated.uprighting import uprighted
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     root = data / dataset["folder"]
     for folder in sorted(root.iterdir()):
         category, shapes = folder.name.lower(), []

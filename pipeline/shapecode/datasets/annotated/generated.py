@@ -10,10 +10,10 @@ from shapecode.datasets.annotated.shape import AnnotatedShape, sampled
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
 from shapecode.storage.records import read_json
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     for category in dataset["categories"]:
         splits = [
             find_meshes(data / category / split)[:most]

@@ -9,10 +9,10 @@ from shapecode.datasets.annotated.shape import POINTS, UNLABELLED, AnnotatedShap
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.clouds.rows import read_point_rows
 from shapecode.storage.records import read_json
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     root, rotation = data / dataset["folder"], upright_rotation(dataset["up"], dataset["front"])
     for category in dataset["trained_on"]:
         annotations = root / f"annotations/{category}.json"

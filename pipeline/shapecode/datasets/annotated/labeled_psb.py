@@ -8,10 +8,10 @@ from shapecode.datasets.annotated.uprighting import uprighted
 from shapecode.datasets.psb_labels import read_face_parts
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     for folder, template in dataset["templates"].items():
         shapes = []
         for path in find_meshes(data / dataset["folder"] / folder):

@@ -19,10 +19,10 @@ from shapecode.datasets.catalogue import load_entry
 from shapecode.geometry.frame import ANY, upright_rotation
 from shapecode.geometry.mesh import Mesh
 from shapecode.shape import MeshShape, Shape
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     """`entries` holds the rows of the catalogue that were used, with their `content`."""
     done, kind, unposed = set(), dataset["labels"], defaultdict(list)
     for entry in dataset["entries"].itertuples():

@@ -7,14 +7,14 @@ from shapecode.datasets import Entry
 from shapecode.datasets.annotated.own_labels import label_file
 from shapecode.io.meshes import files_of
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 UNNAMED = "shape"  # the category of shapes that have no class
 
 
 def select_annotated(
     parts: str, keypoints: list[str], data: Path, generated: Path, own: list[Entry]
-) -> dict[str, Settings]:
+) -> dict[str, Json]:
     """Each row names its `teacher`: the set whose shapes train its heads.
 
     A set of the user's is left out unless a class has two shapes with its labels.

@@ -9,13 +9,13 @@ from shapecode.datasets.annotated.shape import AnnotatedShape, resampled
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.clouds.rows import read_point_rows
 from shapecode.storage.records import read_json
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 # Heads train for a fixed number of steps, so validation shapes train too, as is usual on this set.
 SPLITS = {"train": "train", "val": "train", "test": "test"}
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     root, rotation = data / dataset["folder"], upright_rotation(dataset["up"], dataset["front"])
     words = (root / "synsetoffset2category.txt").read_text(encoding="utf-8-sig").lower().split()
     categories = dict(zip(words[1::2], words[::2], strict=True))

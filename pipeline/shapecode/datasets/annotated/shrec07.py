@@ -9,12 +9,12 @@ from shapecode.datasets.annotated.shape import AnnotatedShape, sampled
 from shapecode.datasets.annotated.uprighting import uprighted
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 CLASS_SIZE = 20
 
 
-def load(data: Path, dataset: Settings) -> Iterator[AnnotatedShape]:
+def load(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     root = data / dataset["folder"]
     for category, first in dataset["first_shapes"].items():
         shapes = []

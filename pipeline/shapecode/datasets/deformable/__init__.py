@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
 class Landmarks(NamedTuple):
@@ -45,6 +45,6 @@ class Benchmark:
         return [self.pairs[index * len(self.pairs) // count] for index in range(count)]
 
 
-def load_benchmark(dataset: Settings) -> Benchmark:
+def load_benchmark(dataset: Json) -> Benchmark:
     """`dataset` is a row of config/deformable.yaml, with its data folder under `data`."""
     return import_module(f"{__name__}.{dataset['layout']}").load(Path(dataset["data"]), dataset)

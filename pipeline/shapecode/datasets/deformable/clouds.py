@@ -7,10 +7,10 @@ from pathlib import Path
 from shapecode.datasets.deformable import Benchmark, Specimen, load_benchmark
 from shapecode.geometry.cloud_mesh import cloud_mesh
 from shapecode.geometry.mesh import Mesh
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     base = load_benchmark(dataset["base"])
     specimens, pairs = {}, []
     for pair in base.evenly_chosen_pairs(dataset["cloud_pairs"]):

@@ -10,12 +10,12 @@ from shapecode.datasets.deformable import Benchmark, Pair, Specimen, load_benchm
 from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import Mesh, triangle_areas
 from shapecode.geometry.surface import Surface
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 KEPT_AREA = (0.5, 0.85)
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     base = load_benchmark(dataset["base"])
     specimens, pairs = {}, []
     for number, pair in enumerate(base.evenly_chosen_pairs(dataset["cut_pairs"])):

@@ -11,10 +11,10 @@ from shapecode.datasets.psb_labels import read_face_parts
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     specimens = {}
     for path in find_meshes(data / dataset["folder"]):
         parts = partial(_parts, path, dataset["parts"])

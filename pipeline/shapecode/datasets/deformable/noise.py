@@ -9,10 +9,10 @@ import numpy as np
 from shapecode.datasets.deformable import Benchmark, Pair, Specimen, load_benchmark
 from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import Mesh
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     base = load_benchmark(dataset["base"])
     specimens, pairs = {}, []
     for pair in base.evenly_chosen_pairs(dataset["noise_pairs"]):

@@ -10,10 +10,10 @@ from shapecode.datasets.deformable.indices import read_indices
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     try:
         root = zipfile.Path(data / dataset["folder"], "pfarm/")
     except zipfile.BadZipFile as error:

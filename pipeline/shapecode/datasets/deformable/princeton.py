@@ -11,10 +11,10 @@ from shapecode.datasets.deformable.indices import read_indices
 from shapecode.datasets.deformable.parts import nearest_parts, part_named
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     folder, query = data / dataset["folder"], data / dataset["pairs_file"]
     words = query.read_text(encoding="utf-8-sig").split()
     if not words or len(words) % 6 or not all(number.isdecimal() for number in words[2::3]):

@@ -10,10 +10,10 @@ from shapecode.datasets.deformable import Benchmark, Pair, Specimen
 from shapecode.datasets.deformable.indices import read_indices
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     """The meshes are a range of numbers, or else all in the folder `meshes_in`."""
     folder = data / dataset["folder"]
     meshes = folder / dataset.get("meshes_in", "")

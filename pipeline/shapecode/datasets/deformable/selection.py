@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from shapecode.datasets.settings import AlteredSettings
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.choices import matching_sets
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 ALTERATIONS = {
     "cuts": ["cut_pairs"],
@@ -13,14 +13,16 @@ ALTERATIONS = {
 }
 
 
-def select_sets(matching: Settings, seed: int, data: Path, generated: Path) -> dict[str, Settings]:
+def select_sets(
+    names: list[str], altered: AlteredSettings, seed: int, data: Path, generated: Path
+) -> dict[str, Json]:
     rows = bundled_yaml("config/deformable.yaml")
     for row in rows.values():
         row["data"] = str(generated if row.get("synthetic") else data)
-    base = rows[matching["altered"]["base"]]
+    base = rows[altered.base]
     for name, keys in ALTERATIONS.items():
         row = rows[name]
         row |= {key: base[key] for key in ("credit", "up", "front")}
-        row |= {key: matching["altered"][key] for key in keys}
+        row |= {key: getattr(altered, key) for key in keys}
         row |= {"base": base, "seed": seed, "title": row["title"].format(base=base["title"])}
-    return {name: rows[name] for name in matching_sets(matching)}
+    return {name: rows[name] for name in names}

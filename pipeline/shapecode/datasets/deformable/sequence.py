@@ -9,10 +9,10 @@ from shapecode.datasets.deformable.parts import parts_near_tips
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     # By the number in its name, so that a copy with only those frames gives the same pairs.
     frames = [
         path

@@ -8,12 +8,12 @@ import numpy as np
 from shapecode.datasets.annotated.shrec07 import CLASS_SIZE, landmark_vertices
 from shapecode.datasets.deformable import Benchmark, Pair, Specimen
 from shapecode.io.meshes import read_mesh
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 PARTNERS = 2
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     root, numbers = data / dataset["folder"], range(dataset["first"], dataset["first"] + CLASS_SIZE)
     specimens = {
         str(number): Specimen(partial(read_mesh, root / f"Meshes/{number}.off"), dataset["title"])

@@ -10,12 +10,12 @@ from shapecode.datasets.deformable.indices import read_indices
 from shapecode.datasets.deformable.parts import parts_near_tips
 from shapecode.io.meshes import read_mesh
 from shapecode.support.errors import BadFileError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 REST = "kid00"
 
 
-def load(data: Path, dataset: Settings) -> Benchmark:
+def load(data: Path, dataset: Json) -> Benchmark:
     folder = data / dataset["folder"]
     rest_parts = parts_near_tips(read_mesh(folder / f"{REST}.off"), dataset["tips"])
 

@@ -14,13 +14,14 @@ from shapecode.matching.methods import DEFAULT
 from shapecode.matching.methods.drape import proxy_of
 from shapecode.matching.registration.pair import Registration, bare, register_pair
 from shapecode.matching.registration.procrustes import ShapeSpace, shape_space
+from shapecode.matching.settings import AnalysisSettings, DrapeSettings
 from shapecode.matching.shape import AnalysedShape, analyse_shape
 from shapecode.shape import Shape
 from shapecode.shape.loading import load
 from shapecode.shape.sources import Source
 from shapecode.shape.tasks import Job, Task, cached_map
 from shapecode.support.files import Refuse
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array
 
 HELPERS = 3  # the most specimens by way of which a failed one is tried again
 
@@ -45,8 +46,8 @@ class Registered:
 class RegisterTask(Task):
     template: AnalysedShape
     part: str
-    analysis: Settings
-    settings: Settings
+    analysis: AnalysisSettings
+    settings: DrapeSettings
     verb, jobs_per_worker, caches_memory = "register", 2, True
 
     def run(self, shapes: list[Shape], *arguments: object) -> bytes:

@@ -9,6 +9,7 @@ import numpy as np
 
 from shapecode.geometry.mesh import Mesh
 from shapecode.io import ply
+from shapecode.io.derived import MARK, mark_of, origin_mark
 from shapecode.io.reading import reading
 from shapecode.io.writing import write_ply, write_tps
 from shapecode.matching.registration.carrying import Marks
@@ -16,7 +17,6 @@ from shapecode.matching.registration.collection import Registered
 from shapecode.matching.registration.pair import Registration
 from shapecode.matching.registration.sheet import draw_specimens
 from shapecode.storage.atomic import replacing, write_csv
-from shapecode.storage.derived import MARK, mark_of, origin_mark
 from shapecode.storage.versions import SHAPE_SPACE_FORMAT
 from shapecode.support.errors import BadFileError
 from shapecode.support.notes import tell

@@ -12,8 +12,9 @@ from shapecode.matching.methods.drape.arap import turned
 from shapecode.matching.registration.laying import lay
 from shapecode.matching.result import DOUBTFUL
 from shapecode.matching.running import run_matcher
+from shapecode.matching.settings import DrapeSettings
 from shapecode.matching.shape import AnalysedShape, which_is_part
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array
 
 
 class Registration(NamedTuple):
@@ -33,7 +34,7 @@ class Registration(NamedTuple):
 
 
 def register_pair(
-    template: AnalysedShape, target: AnalysedShape, part: str, settings: Settings
+    template: AnalysedShape, target: AnalysedShape, part: str, settings: DrapeSettings
 ) -> Registration:
     ours, theirs = template.outline.surface, target.outline.surface
     part = which_is_part(template.outline, target.outline) if part == "auto" else part

@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from shapecode.representations.layers import PatchNetwork
 from shapecode.representations.points import encoder
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 CELLS = 8  # along each side of the frame
 
 
 class Encoder(nn.Module):
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         super().__init__()
         self.within = nn.Sequential(
             nn.Linear(3, 2 * width), nn.ReLU(), nn.Linear(2 * width, 4 * width), nn.ReLU()

@@ -5,14 +5,14 @@ import torch
 from torch import Tensor, nn
 
 from shapecode.representations.points.tensors import plain_cpu, take
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 # Waves of each coordinate let a shallow network tell near places apart.
 FREQUENCIES = (1, 2, 4, 8)
 
 
 class Encoder(nn.Module):
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         super().__init__()
         self.features = 24 * width
         self.hidden = nn.Sequential(

@@ -8,10 +8,10 @@ from shapecode.geometry.frame import cloud_in_frame, framed
 from shapecode.geometry.thinning import thinned
 from shapecode.io.writing import write_ply
 from shapecode.representations import Writers
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def fit(points: Array, rotation: Array, settings: Settings) -> Array:
+def fit(points: Array, rotation: Array, settings: Json) -> Array:
     # Only a quarter turn takes a box to a box. After any other, the cloud must be framed anew.
     quarter = np.isin(rotation, (-1, 0, 1)).all()
     turned = cloud_in_frame(points) @ rotation.T if quarter else framed(points, points, rotation)

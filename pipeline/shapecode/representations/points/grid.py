@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from shapecode.representations.grid_code import FINE_SIDE, GridEncoder, PointFlow, cells_from_code
 from shapecode.representations.layers import patches
 from shapecode.representations.points.networks import augment, distance, from_raster, to_raster
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 __all__ = ["Decoder", "Encoder", "augment", "distance", "from_raster", "to_raster"]
 PATCH = 4
@@ -19,7 +19,7 @@ class Encoder(GridEncoder):
     show which faces enclose it.
     """
 
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         super().__init__(PATCH**3 + 3 * PATCH**2, width)
 
     def fine_cells(self, points: Tensor) -> Tensor:
@@ -36,5 +36,5 @@ class Encoder(GridEncoder):
 
 
 class Decoder(nn.Sequential):
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__(cells_from_code(code_size, width), PointFlow(raster["count"], width))

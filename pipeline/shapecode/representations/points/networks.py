@@ -6,13 +6,13 @@ from torch import Generator, Tensor, nn
 from shapecode.representations.layers import from_code
 from shapecode.representations.points.tensors import plain_cpu, take
 from shapecode.representations.warping import draw_warps
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 KEPT_SHARE = 0.75
 
 
 class Decoder(nn.Module):
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__()
         self.hidden = from_code(code_size, width, 16 * width)
         self.last = nn.Linear(16 * width, 3 * raster["count"], bias=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from shapecode.geometry.neighbours import chamfer
 from shapecode.geometry.sampling import draws, surface_points
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 MEASURE = "Chamfer ↓"
 likeness = chamfer
@@ -15,7 +15,7 @@ PART_DECODER = "cloud"
 VECTOR_SIDE = 16
 
 
-def rasterise(triangles: Array, settings: Settings) -> Array:
+def rasterise(triangles: Array, settings: Json) -> Array:
     return surface_points(triangles, *_draws(settings["count"]))[0].astype(np.float32)
 
 
@@ -31,7 +31,7 @@ def occupancy(raster: Array, side: int) -> Array:
     return np.sqrt(counts.clip(0, 1)).reshape(side, side, side)
 
 
-def locate(points: Array, settings: Settings) -> Array:
+def locate(points: Array, settings: Json) -> Array:
     return points
 
 

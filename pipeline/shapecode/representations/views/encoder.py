@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from shapecode.representations.layers import COARSEST, halving, patches
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 PATCH = 4
 
@@ -11,7 +11,7 @@ PATCH = 4
 class Encoder(nn.Module):
     """One network sees each view. Cameras are fixed, so their features are joined, not pooled."""
 
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         super().__init__()
         self.first = nn.Linear(PATCH**2, width, bias=False)  # a strided convolution, but quicker
         self.rest, channels = halving(2, width, width, raster["size"] // PATCH)

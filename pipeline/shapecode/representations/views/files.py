@@ -8,10 +8,10 @@ from shapecode.geometry.cameras import cameras_at
 from shapecode.io.pictures import BACKGROUND_TOLERANCE, write_picture
 from shapecode.representations import Writers
 from shapecode.representations.views.framing import framed_views
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def fit(views: list[Array], rotation: Array, settings: Settings) -> Array:
+def fit(views: list[Array], rotation: Array, settings: Json) -> Array:
     cameras, _ = cameras_at(tuple(settings["azimuths"]), settings["elevation"])
     return framed_views(list(map(_on_black, views)), cameras, settings["size"])
 

@@ -11,7 +11,7 @@ from shapecode.geometry.cameras import cameras_at
 from shapecode.representations.grid_code import FINE_SIDE, GridEncoder, cells_from_code
 from shapecode.representations.layers import Subdivide, patches
 from shapecode.representations.views.networks import augment, distance, from_raster, to_raster
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 __all__ = ["Decoder", "Encoder", "augment", "distance", "from_raster", "to_raster"]
 HULL_PATCH, SHADE_PATCH = 4, 2  # samples along a side of a fine cell
@@ -24,7 +24,7 @@ def cell_centres(side: int, dimensions: int) -> Array:
     return (np.indices([side] * dimensions).reshape(dimensions, -1).T + 0.5) / side - 0.5
 
 
-def pixels_under(raster: Settings, patch: int, size: int) -> Tensor:
+def pixels_under(raster: Json, patch: int, size: int) -> Tensor:
     """(V, fine cells, patch³): where each sample of a cell falls in views of `size`, flattened."""
     cameras, reach = cameras_at(tuple(raster["azimuths"]), raster["elevation"])
     side = patch * FINE_SIDE
@@ -34,7 +34,7 @@ def pixels_under(raster: Settings, patch: int, size: int) -> Tensor:
     return patches(torch.from_numpy(pixels).view(-1, side, side, side), patch).flatten(1, 3)
 
 
-def ray_samples(raster: Settings) -> tuple[Tensor, Tensor]:
+def ray_samples(raster: Json) -> tuple[Tensor, Tensor]:
     """For each view, ray and depth: its 8 nearest fine cells, and their weights.
 
     The weights are trilinear, times the ray's length in the frame, which is 0 if it misses.
@@ -65,7 +65,7 @@ class Encoder(GridEncoder):
     hull_pixels: Tensor
     shade_pixels: Tensor
 
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         super().__init__(HULL_PATCH**3 + len(raster["azimuths"]) * SHADE_PATCH**3, width)
         self.size = min(raster["size"], SEEN_SIZE)
         shades = pixels_under(raster, SHADE_PATCH, self.size).transpose(0, 1).flatten(1)
@@ -94,7 +94,7 @@ class Decoder(nn.Module):
     ray_cells: Tensor
     ray_weights: Tensor
 
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__()
         self.cells = nn.Sequential(
             cells_from_code(code_size, width), Subdivide(3, 6 * width, width, 2)

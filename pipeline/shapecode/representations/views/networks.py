@@ -11,11 +11,11 @@ from shapecode.representations.layers import (
     from_code,
 )
 from shapecode.representations.warping import warp_grids
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
 class Decoder(nn.Module):
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__()
         self.size = raster["size"]
         self.coarse = from_code(code_size, width, len(raster["azimuths"]) * 2 * width * COARSEST**2)

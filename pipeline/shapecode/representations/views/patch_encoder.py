@@ -3,11 +3,11 @@
 from torch import Tensor, nn
 
 from shapecode.representations.layers import PatchNetwork
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
 class Encoder(nn.Module):
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         super().__init__()
         self.each = PatchNetwork(2, raster["size"], patch=8, width=width, pooled=8 * width)
         self.features = len(raster["azimuths"]) * self.each.features

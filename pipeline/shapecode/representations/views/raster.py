@@ -5,7 +5,7 @@ import numpy as np
 from shapecode.geometry.cameras import cameras_at
 from shapecode.geometry.rendering import headlit, visible_faces
 from shapecode.metrics.likeness import psnr
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 MEASURE = "PSNR, dB ↑"
 likeness = psnr
@@ -14,7 +14,7 @@ AMBIENT = 0.25
 SUPERSAMPLING = 2
 
 
-def rasterise(triangles: Array, settings: Settings) -> Array:
+def rasterise(triangles: Array, settings: Json) -> Array:
     cameras, reach = cameras_at(tuple(settings["azimuths"]), settings["elevation"])
     images = []
     for camera in cameras:

@@ -9,10 +9,10 @@ from shapecode.geometry.isosurface import voxel_surface
 from shapecode.geometry.voxelisation import filled, solid_voxels
 from shapecode.io.writing import write_ply
 from shapecode.representations import Writers
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 
-def fit(grid: Array, rotation: Array, settings: Settings) -> Array:
+def fit(grid: Array, rotation: Array, settings: Json) -> Array:
     if not np.isin(rotation, (-1, 0, 1)).all():
         return solid_voxels(
             to_frame(voxel_surface(grid), rotation).triangles, settings["resolution"]

@@ -6,14 +6,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from shapecode.representations.layers import COARSEST, Blend, Subdivide, from_code
 from shapecode.representations.voxels.networks import augment, from_raster
 from shapecode.representations.voxels.thickness import bulk
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 __all__ = ["Decoder", "augment", "distance", "from_raster", "to_raster"]
 THIN_WEIGHT, OVERLAP_WEIGHT = 3, 0.15
 
 
 class Decoder(nn.Module):
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
             from_code(code_size, width, 4 * width * COARSEST**3),

@@ -10,13 +10,13 @@ from shapecode.representations.grid_code import (
 )
 from shapecode.representations.layers import Subdivide, patches
 from shapecode.representations.voxels.networks import augment, distance, from_raster, to_raster
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 __all__ = ["Decoder", "Encoder", "augment", "distance", "from_raster", "to_raster"]
 
 
 class Encoder(GridEncoder):
-    def __init__(self, raster: Settings, width: int) -> None:
+    def __init__(self, raster: Json, width: int) -> None:
         self.patch = raster["resolution"] // FINE_SIDE
         super().__init__(self.patch**3, width)
 
@@ -25,7 +25,7 @@ class Encoder(GridEncoder):
 
 
 class Decoder(nn.Module):
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
             cells_from_code(code_size, width),

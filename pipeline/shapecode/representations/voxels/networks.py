@@ -10,14 +10,14 @@ from shapecode.representations.layers import (
     from_code,
 )
 from shapecode.representations.warping import warp_grids
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 # Under a half, as a thin part's probability is spread over the cells it might be in.
 OCCUPIED = 0.35
 
 
 class Decoder(nn.Module):
-    def __init__(self, raster: Settings, width: int, code_size: int) -> None:
+    def __init__(self, raster: Json, width: int, code_size: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
             from_code(code_size, width, 2 * width * COARSEST**3),

@@ -6,7 +6,7 @@ from scipy.ndimage import label
 from shapecode.geometry.voxelisation import solid_voxels
 from shapecode.metrics.likeness import intersection_over_union
 from shapecode.representations.voxels.thickness import bulk, grown
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 MEASURE = "IoU ↑"
 likeness = intersection_over_union
@@ -16,7 +16,7 @@ TWINS = f"a voxel IoU over {TWIN_IOU}"
 PART_DECODER = "grid"
 
 
-def rasterise(triangles: Array, settings: Settings) -> Array:
+def rasterise(triangles: Array, settings: Json) -> Array:
     return solid_voxels(triangles, settings["resolution"])
 
 
@@ -35,7 +35,7 @@ def fine_likeness(decoded: Array, truth: Array) -> Array:
     return np.where((truth & away).any(axis=(1, 2, 3)), overlap, np.nan)
 
 
-def locate(points: Array, settings: Settings) -> Array:
+def locate(points: Array, settings: Json) -> Array:
     """All that is known of a point is the centre of the cell that holds it."""
     side = settings["resolution"]
     return (np.floor((points + 0.5) * side).clip(0, side - 1) + 0.5) / side - 0.5

@@ -11,43 +11,65 @@ from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.matching.analysis import SIGNATURE_COLUMNS, Analysis, with_papers_features
 from shapecode.matching.anchored import Finder, match_by_anchors
-from shapecode.studies.drc.analyses import load_analysis
-from shapecode.studies.drc.evaluation import Ruler, errors_with_flips
 from shapecode.matching.methods.drc import triplets
 from shapecode.matching.methods.drc.recognition import FoldedSvms
 from shapecode.matching.methods.ravac import voting
 from shapecode.matching.pair import Side
+from shapecode.matching.settings import (
+    DrcSettings,
+    RavacSettings,
+    SvmSettings,
+    UnlabelledDrcSettings,
+)
 from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import write_rows
-from shapecode.support.command import run_as_command
+from shapecode.studies.drc.files import load_analysis
+from shapecode.studies.drc.score import Ruler, errors_with_flips
 from shapecode.support.progress import Progress
-from shapecode.support.types import Array, Settings
+from shapecode.support.settings import Section
+from shapecode.support.types import Array, Json
 
 OURS, PAPERS = "ours", "the paper's"  # rules for when to stop detecting
+Sections = tuple[DrcSettings, DrcSettings, RavacSettings]
 LEAST_GRID_STEP = 5  # the paper's rule gives three times the points, and so a far slower search
 
 
-def run(folders: list[Path], scores: Path, settings: Settings) -> None:
-    """`folders` hold the analyses of the sets in `settings`, and are named after them."""
-    sets = {folder: load_benchmark(settings["sets"][folder.name]) for folder in folders}
+def dissect_drc(
+    folders: list[Path],
+    scores: Path,
+    seed: int,
+    sets: Json,
+    svm: SvmSettings,
+    drc: DrcSettings,
+    drc_unlabelled: UnlabelledDrcSettings,
+    ravac: RavacSettings,
+) -> None:
+    """DRC and RAVAC with one thing changed at a time: labels, the number of anchors, and detection.
+
+    `folders` hold the analyses of the `sets`, and are named after them.
+    """
+    benchmarks = {folder: load_benchmark(sets[folder.name]) for folder in folders}
     meshes = {
-        (folder, name): _Mesh(benchmark, name, folder, settings["seed"])
-        for folder, benchmark in sets.items()
+        (folder, name): _Mesh(benchmark, name, folder, seed)
+        for folder, benchmark in benchmarks.items()
         for name in benchmark.specimens
     }
     svms = {
         rule: FoldedSvms(
             pd.concat(one.examples(rule) for one in meshes.values()),
-            settings["svm"]["folds"],
-            max(settings["svm"]["grid_step"], LEAST_GRID_STEP),
+            svm.folds,
+            max(svm.grid_step, LEAST_GRID_STEP),
         )
         for rule in (OURS, PAPERS)
     }
-    pairs = [(folder, pair) for folder, benchmark in sets.items() for pair in benchmark.pairs]
-    progress, rows = Progress("dissect", len(pairs), "pairs"), list[Settings]()
+    pairs = [(folder, pair) for folder, benchmark in benchmarks.items() for pair in benchmark.pairs]
+    progress, rows = Progress("dissect", len(pairs), "pairs"), list[Json]()
     for folder, pair in pairs:
         ends = meshes[folder, pair.source], meshes[folder, pair.target]
-        rows += [{"set": folder.name} | row for row in _scores(pair, *ends, svms, settings)]
+        rows += [
+            {"set": folder.name} | row
+            for row in _scores(pair, *ends, svms, (drc, drc_unlabelled, ravac))
+        ]
         progress.advance()
     write_rows(scores, rows)
 
@@ -76,8 +98,8 @@ class _Mesh:
 
 
 def _scores(
-    pair: Pair, source: _Mesh, target: _Mesh, svms: dict[str, FoldedSvms], settings: Settings
-) -> Iterator[Settings]:
+    pair: Pair, source: _Mesh, target: _Mesh, svms: dict[str, FoldedSvms], settings: Sections
+) -> Iterator[Json]:
     ruler, marks = Ruler(target.specimen.load()), source.landmarks
     landmarks = np.argsort(source.original)[marks.vertices]
     for rule, folded in svms.items():
@@ -98,23 +120,20 @@ def _scores(
             }
 
 
-def _methods(rule: str, settings: Settings) -> Iterator[tuple[str, str, Finder, Settings, bool]]:
+def _methods(rule: str, settings: Sections) -> Iterator[tuple[str, str, Finder, Section, bool]]:
     """Each one's name, anchors, finder and settings, and whether it has labels."""
-    for method, key in (("DRC", "drc"), ("DRC without labels", "drc_unlabelled")):
+    drc, unlabelled, ravac = settings
+    for method, own in (("DRC", drc), ("DRC without labels", unlabelled)):
         for anchors, find in (("three", triplets.find_anchors), ("all", triplets.find_all_anchors)):
-            yield method, anchors, find, settings[key], key == "drc"
+            yield method, anchors, find, own, own is drc
     if rule == OURS:  # its beam search is far too slow for twenty extremities
-        yield "RAVAC-style", "three", _first_three, settings["ravac"], False
-        yield "RAVAC-style", "all", voting.find_anchors, settings["ravac"], False
+        yield "RAVAC-style", "three", _first_three, ravac, False
+        yield "RAVAC-style", "all", voting.find_anchors, ravac, False
 
 
-def _first_three(source: Side, target: Side, settings: Settings) -> Array:
+def _first_three(source: Side, target: Side, settings: RavacSettings) -> Array:
     return voting.find_anchors(source, target, settings)[:3]
 
 
 def _right_part(source: _Mesh, target: _Mesh, matches: Array) -> float:
     return float((source.parts[matches[:, 0]] == target.parts[matches[:, 1]]).mean())
-
-
-if __name__ == "__main__":
-    run_as_command(run)

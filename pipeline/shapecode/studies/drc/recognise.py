@@ -7,22 +7,22 @@ import pandas as pd
 
 from shapecode.matching.analysis import SIGNATURE_COLUMNS
 from shapecode.matching.methods.drc.recognition import FoldedSvms, shipped_svm
+from shapecode.matching.settings import SvmSettings
 from shapecode.storage.records import read_all, write_rows
-from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
-from shapecode.support.types import Settings
 
 
-def run(
+def recognise_parts(
     features: list[Path],
     pairs: list[Path],
     labels: Path,
     predictions: Path,
     grid: Path,
-    settings: Settings,
+    settings: SvmSettings,
 ) -> None:
+    """Label every feature point, by SVMs that never saw the mesh, or the pair, in question."""
     points = read_all(features)
-    svms = FoldedSvms(points[points.trains], settings["folds"], settings["grid_step"])
+    svms = FoldedSvms(points[points.trains], settings.folds, settings.grid_step)
     meshes = dict(iter(points.groupby(["set", "mesh"], sort=False)))
 
     labelled, listed = [], read_all(pairs)
@@ -55,7 +55,3 @@ def run(
     search = svms.blind_to().cv_results_
     powers = {name: np.log2(search[f"param_{name}"].astype(float)) for name in ("C", "gamma")}
     write_rows(grid, powers | {"accuracy": search["mean_test_score"]})
-
-
-if __name__ == "__main__":
-    run_as_command(run)

@@ -1,7 +1,7 @@
-"""Measure every method's maps of a set against its ground truth."""
+"""A map's geodesic error, as the Princeton benchmark measures it, for each pair of a set."""
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +10,51 @@ import pandas as pd
 from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.datasets.deformable.indices import read_indices
-from shapecode.studies.drc.evaluation import (
-    THRESHOLDS,
-    Ruler,
-    cumulative_curve,
-    errors_with_flips,
-    isometric_distortion,
-)
-from shapecode.studies.drc.maps import results_of
+from shapecode.geometry.geodesics import Graph
+from shapecode.geometry.mesh import Mesh
+from shapecode.geometry.surface import Surface
+from shapecode.matching.pair import disagreement
 from shapecode.storage.records import read_rows, write_rows
-from shapecode.support.command import run_as_command
+from shapecode.studies.drc.files import results_of
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 
 DEVELOPMENT_STEP = 3  # every third pair, from the first, was used to develop Drape
 KEPT_MESHES = 20
+SAMPLES = 1024
+THRESHOLDS = np.linspace(0, 0.25, 51)
 
 
-def run(maps: list[Path], scores: Path, curves: Path, settings: Settings) -> None:
-    dataset, name = settings["dataset"], settings["name"]
+class Ruler:
+    """Dijkstra distances along a mesh's edges, over √area, between vertices of its file."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.surface = Surface.of(mesh)
+        self.graph = Graph.of_edges(self.surface.vertices, self.surface.faces)
+
+    @cached_property
+    def samples(self) -> Array:
+        return self.surface.to_file[self.graph.spread([self.surface.outermost], SAMPLES)]
+
+    @cached_property
+    def diameter(self) -> float:
+        # The two farthest points are extremities, which farthest-point order finds first.
+        return float(self.graph.distances(self.surface.from_file[self.samples[:16]]).max())
+
+    def between(self, first: Array, second: Array) -> Array:
+        ends = (self.surface.from_file[end].ravel() for end in np.broadcast_arrays(first, second))
+        return self.graph.between(*ends).reshape(np.broadcast(first, second).shape)
+
+    def among(self, vertices: Array) -> Array:
+        ours = self.surface.from_file[vertices]
+        return np.stack([self.graph.distances([vertex])[0, ours] for vertex in ours])
+
+
+def score_maps(
+    maps: list[Path], scores: Path, curves: Path, name: str, dataset: Json, seed: int
+) -> None:
+    """Measure every method's maps of a set against its ground truth."""
     benchmark, published = load_benchmark(dataset), _published_errors(dataset)
     progress = Progress(f"score {name}", len(benchmark.pairs), "pairs")
     rows, shares = [], defaultdict(list)
@@ -38,7 +63,7 @@ def run(maps: list[Path], scores: Path, curves: Path, settings: Settings) -> Non
     def opened(mesh_name: str) -> tuple[Ruler, Array]:
         specimen = benchmark.specimens[mesh_name]
         mesh = (specimen.clean or specimen.load)()
-        return Ruler(mesh), disguise(mesh, mesh_name, settings["seed"])[1]
+        return Ruler(mesh), disguise(mesh, mesh_name, seed)[1]
 
     for index, pair in enumerate(benchmark.pairs):
         (source, ours), (target, theirs) = opened(pair.source), opened(pair.target)
@@ -106,7 +131,7 @@ def _errors(
     return errors
 
 
-def _published_errors(dataset: Settings) -> dict[tuple[str, str], float]:
+def _published_errors(dataset: Json) -> dict[tuple[str, str], float]:
     path = Path(dataset["data"], dataset.get("published_errors", ""))
     return (
         read_rows(path).set_index(["source", "target"]).mean_error.to_dict()
@@ -115,5 +140,18 @@ def _published_errors(dataset: Settings) -> dict[tuple[str, str], float]:
     )
 
 
-if __name__ == "__main__":
-    run_as_command(run)
+def errors_with_flips(target: Ruler, predicted: Array, landmarks: Array, mirrored: Array) -> Array:
+    """Errors (maps, landmarks), against the true or the mirrored truth, whichever suits a map."""
+    direct, flipped = target.between(predicted, np.stack([landmarks, landmarks[mirrored]])[:, None])
+    return np.where((flipped.mean(axis=1) < direct.mean(axis=1))[:, None], flipped, direct)
+
+
+def isometric_distortion(source: Ruler, target: Ruler, matches: Array) -> float:
+    """The mean of |g(s, s') - g(t, t')|, with each g over its shape's largest distance."""
+    ours = source.among(matches[:, 0]) / source.diameter
+    theirs = target.among(matches[:, 1]) / target.diameter
+    return disagreement(ours, theirs, np.indices(matches.shape)[0])
+
+
+def cumulative_curve(errors: Array) -> Array:
+    return (errors.reshape(-1, 1) <= THRESHOLDS).mean(axis=0)

@@ -1,10 +1,11 @@
-"""What a result was measured on, as the sentences that captions use."""
+"""What captions say of a study's data, models and hardware."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from shapecode.datasets.folds import FOLDS
-from shapecode.storage.records import read_json
+from shapecode.datasets.folds import FOLD, FOLDS
+from shapecode.storage.records import read_json, read_rows, write_json
+from shapecode.support.types import Json
 
 SPLIT_WORDS = {"train": "training", "validation": "validation", "test": "test"}
 
@@ -63,3 +64,31 @@ class Provenance:
         if len(self.classes) > 1 and split in self.unlabelled and not self.cross_validated:
             size += f" ({self.unlabelled[split]:,} have no label, and count in no measure by class)"
         return size
+
+
+def record_provenance(
+    split: Path, summaries: list[Path], provenance: Path, dataset: Json, study: Json
+) -> None:
+    """Record the data, splits and hardware that every caption names."""
+    runs = [read_json(path) for path in summaries]
+    shapes = read_rows(split)
+    facts = {
+        "title": dataset["title"],
+        "credit": dataset["credit"],
+        "synthetic": dataset.get("synthetic", False),
+        "full_size": dataset.get("full_size", {}),
+        "counts": shapes.split.value_counts().to_dict(),
+        "unlabelled": shapes.split[shapes.label == ""].value_counts().to_dict(),
+        "classes": sorted(set(shapes.label) - {""}),
+        "cross_validated": int((shapes.label != "").sum()) if FOLD in shapes else 0,
+        "width": runs[0]["model"]["width"],
+        "hardware": sorted({name for run in runs for name in run["hardware"]}),
+    } | study
+    known = Provenance(**facts)
+    # The report's page shows these as they are.
+    sizes = [
+        ", ".join(f"{sizes[key]:,} {word}" for key, word in SPLIT_WORDS.items() if key in sizes)
+        for sizes in (known.counts, known.full_size)
+    ]
+    notes = {"test_note": known.note("test"), "sizes": sizes}
+    write_json(provenance, facts | notes)

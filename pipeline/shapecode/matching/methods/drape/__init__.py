@@ -8,11 +8,12 @@ import numpy as np
 from shapecode.matching.methods.drape.method import drape
 from shapecode.matching.methods.drape.proxy import Proxy
 from shapecode.matching.result import Match
+from shapecode.matching.settings import DrapeSettings
 from shapecode.matching.shape import AnalysedShape, part_of
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 
 
-def match(source: AnalysedShape, target: AnalysedShape, settings: Settings) -> Match:
+def match(source: AnalysedShape, target: AnalysedShape, settings: DrapeSettings) -> Match:
     landmarks = np.c_[source.landmarks, target.landmarks]
     ours, theirs = source.once(proxy_of), target.once(proxy_of)
     return drape(ours, theirs, settings, part_of(source, target), landmarks, target.vertices)

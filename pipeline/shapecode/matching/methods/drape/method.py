@@ -8,7 +8,8 @@ from shapecode.matching.methods.drape.proxy import Proxy
 from shapecode.matching.methods.drape.selection import decide, part_trials, whole_trials
 from shapecode.matching.pair import disagreement
 from shapecode.matching.result import Match
-from shapecode.support.types import Array, Settings
+from shapecode.matching.settings import DrapeSettings
+from shapecode.support.types import Array
 
 MAX_PINS = 64  # further landmarks are obeyed at their own vertices only
 
@@ -16,7 +17,7 @@ MAX_PINS = 64  # further landmarks are obeyed at their own vertices only
 def drape(
     source: Proxy,
     target: Proxy,
-    settings: Settings,
+    settings: DrapeSettings,
     part: str,
     landmarks: Array | None = None,
     in_file: Array | None = None,
@@ -36,7 +37,7 @@ def drape(
     if (longer if part == "neither" else part) == "target":
         first, second, pins = target, source, pins[:, ::-1]
     trials = (whole_trials if part == "neither" else part_trials)(first, second, pins, settings)
-    outcome = decide(trials, first, second, settings["finalists"])
+    outcome = decide(trials, first, second, settings.finalists)
     pair = outcome.trial.pair
     from_cloth = outcome.trial.bends(source)
     targets, offsets = vertex_map(pair, outcome.fit, from_cloth)

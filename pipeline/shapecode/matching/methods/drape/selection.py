@@ -12,7 +12,8 @@ from shapecode.matching.methods.drape.proxy import Proxy
 from shapecode.matching.methods.drape.search import SAMPLES, distinct, find_starts
 from shapecode.matching.methods.drape.tailoring import mended
 from shapecode.matching.methods.drape.twisting import untwist
-from shapecode.support.types import Array, Settings
+from shapecode.matching.settings import DrapeSettings
+from shapecode.support.types import Array
 
 SNUG = 0.05  # a whole fit that costs less needs no other kind of start
 PART_SHARES = np.geomspace(0.1, 1, 9)
@@ -25,20 +26,20 @@ class Outcome(NamedTuple):
     rivals: list[tuple[float, Array]]  # for each other map, ln(its cost / ours) and its `sketch`
 
 
-def whole_trials(first: Proxy, second: Proxy, pins: Array, settings: Settings) -> list[Trial]:
+def whole_trials(first: Proxy, second: Proxy, pins: Array, settings: DrapeSettings) -> list[Trial]:
     """Only a shape free of fused limbs can bend as the other does, so either may be the cloth."""
     pair = CoarsePair(first, second, None, pins)
-    trials = _from_search(pair, settings["guesses"], settings["starts"])
+    trials = _from_search(pair, settings.guesses, settings.starts)
     if min(trial.cost for trial in trials) > SNUG:
-        trials += map(pair.from_pose, pieced_poses(pair, settings["pieced_starts"]))
+        trials += map(pair.from_pose, pieced_poses(pair, settings.pieced_starts))
         exchanged = CoarsePair(second, first, None, pins[:, ::-1])
-        trials += _from_search(exchanged, settings["guesses"], settings["starts"] // 2)
+        trials += _from_search(exchanged, settings.guesses, settings.starts // 2)
     return trials
 
 
-def part_trials(part: Proxy, whole: Proxy, pins: Array, settings: Settings) -> list[Trial]:
+def part_trials(part: Proxy, whole: Proxy, pins: Array, settings: DrapeSettings) -> list[Trial]:
     pairs = (CoarsePair(part, whole, share, pins) for share in PART_SHARES)
-    guesses, starts = settings["guesses"], (settings["starts"] + 1) // 2
+    guesses, starts = settings.guesses, (settings.starts + 1) // 2
     return [trial for pair in pairs for trial in _from_search(pair, guesses, starts)]
 
 

@@ -9,8 +9,8 @@ from shapecode.datasets.generated.creatures import SPECIES
 from shapecode.geometry.mesh import Mesh
 from shapecode.matching.analysis import analyse
 from shapecode.matching.methods.drc.recognition import search_grid
+from shapecode.matching.settings import AnalysisSettings
 from shapecode.storage.records import write_json
-from shapecode.support.bundle import bundled_yaml
 from shapecode.support.command import run_as_command
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array
@@ -26,7 +26,7 @@ def example(number: int) -> tuple[Array, Array]:
     skeleton = SPECIES[species](rng, cell)
     vertices, faces, landmarks = skeleton.skin(cell)
     mesh = Mesh(skeleton.pose(vertices, rng), faces, np.arange(len(faces)))
-    shape = analyse(mesh, bundled_yaml("config/config.yaml")["matching"]["analysis"])
+    shape = analyse(mesh, AnalysisSettings())
     parts = nearest_parts(
         mesh, landmarks, np.array([part_named(name) for name, _ in skeleton.landmarks])
     )

@@ -6,12 +6,13 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from shapecode.matching.pair import Side
-from shapecode.support.types import Array, Settings
+from shapecode.matching.settings import DrcSettings
+from shapecode.support.types import Array
 
 NEAR = 0.15  # the most by which a further pair may disagree, on average, with the anchors
 
 
-def find_anchors(source: Side, target: Side, settings: Settings) -> Array:
+def find_anchors(source: Side, target: Side, settings: DrcSettings) -> Array:
     """Rows of (source feature, target feature).
 
     cost = (Σ|g - g'| + floor) / Σ(g + g') · penalty ^ (labels that differ), summed over the
@@ -22,7 +23,7 @@ def find_anchors(source: Side, target: Side, settings: Settings) -> Array:
     theirs = np.array(list(permutations(range(len(target.among_features)), 3)))
     a = source.among_features[ours, np.roll(ours, 1, axis=1)]
     b = target.among_features[theirs, np.roll(theirs, 1, axis=1)]
-    cost = (cdist(a, b, "cityblock") + settings["distortion_floor"]) / (
+    cost = (cdist(a, b, "cityblock") + settings.distortion_floor) / (
         a.sum(axis=1)[:, None] + b.sum(axis=1)
     )
     penalties = _penalties(source, target, settings)
@@ -32,7 +33,7 @@ def find_anchors(source: Side, target: Side, settings: Settings) -> Array:
     return np.column_stack([ours[row], theirs[column]])
 
 
-def find_all_anchors(source: Side, target: Side, settings: Settings) -> Array:
+def find_all_anchors(source: Side, target: Side, settings: DrcSettings) -> Array:
     """Not in the paper: after the triplet, the cheapest further pair, while one is near."""
     anchors, penalties = (
         find_anchors(source, target, settings),
@@ -42,14 +43,14 @@ def find_all_anchors(source: Side, target: Side, settings: Settings) -> Array:
         a, b = source.among_features[:, anchors[:, 0]], target.among_features[:, anchors[:, 1]]
         gaps = cdist(a, b, "cityblock") / len(anchors)
         gaps[anchors[:, 0]], gaps[:, anchors[:, 1]] = np.inf, np.inf
-        costs = np.where(gaps < NEAR, (gaps + settings["distortion_floor"] / 3) * penalties, np.inf)
+        costs = np.where(gaps < NEAR, (gaps + settings.distortion_floor / 3) * penalties, np.inf)
         if np.isinf(costs.min()):
             return anchors
         anchors = np.vstack([anchors, np.unravel_index(costs.argmin(), costs.shape)])
 
 
-def _penalties(source: Side, target: Side, settings: Settings) -> Array:
+def _penalties(source: Side, target: Side, settings: DrcSettings) -> Array:
     """The factor on the cost of each pair of feature points."""
     if source.labels is None or target.labels is None:
         return np.ones((len(source.among_features), len(target.among_features)))
-    return np.where(source.labels[:, None] == target.labels, 1.0, settings["label_penalty"])
+    return np.where(source.labels[:, None] == target.labels, 1.0, settings.label_penalty)

@@ -6,27 +6,28 @@ import numpy as np
 
 from shapecode.matching.completion import assign
 from shapecode.matching.pair import Side, disagreement
-from shapecode.support.types import Array, Settings
+from shapecode.matching.settings import RavacSettings
+from shapecode.support.types import Array
 
 MAX_OTHERS = 5
 BEAM = 200
 MAX_TRIPLETS = 600
 
 
-def find_anchors(source: Side, target: Side, settings: Settings) -> Array:
+def find_anchors(source: Side, target: Side, settings: RavacSettings) -> Array:
     """Rows of (source feature, target feature). Labels are not used."""
     # The first feature point is the core, which is no extremity.
     ours, theirs = source.among_features[1:, 1:], target.among_features[1:, 1:]
     costs = rank(ours, theirs)
-    triplets = _triplets(shortlist(costs, settings["jump"]))
+    triplets = _triplets(shortlist(costs, settings.jump))
     if not len(triplets):
         triplets = _triplets(np.argwhere(np.isfinite(costs)))
     (s, t), (next_s, next_t) = triplets.T, np.roll(triplets, 1, axis=1).T
     likely = np.argsort(np.abs(ours[s, next_s] - theirs[t, next_t]).sum(axis=0))
     triplets = triplets[likely[:MAX_TRIPLETS]]
     distortions = _regional_distortions(source, target, 1 + triplets)
-    votes = np.exp((distortions.min() - distortions) / settings["vote_width"])
-    return 1 + combine(triplets, votes, costs.shape, settings["min_confidence"])
+    votes = np.exp((distortions.min() - distortions) / settings.vote_width)
+    return 1 + combine(triplets, votes, costs.shape, settings.min_confidence)
 
 
 def rank(ours: Array, theirs: Array) -> Array:

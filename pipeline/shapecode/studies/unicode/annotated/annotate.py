@@ -13,15 +13,15 @@ from shapecode.embedders.lifting import lift_image_features
 from shapecode.representations import rasterise_mesh
 from shapecode.storage.rasters import RasterStore, write_store
 from shapecode.storage.records import read_rows, write_json, write_rows
-from shapecode.support.command import run_as_command
+from shapecode.studies.settings import LibrarySettings
+from shapecode.studies.unicode.annotated.annotations import Annotations
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.hardware import cpu_name
 from shapecode.support.text import spellings
-from shapecode.support.types import Array, Settings
-from shapecode.studies.unicode.annotated.annotations import Annotations
+from shapecode.support.types import Array, Json
 
 
-def run(
+def annotate_set(
     encoder_rasters: Path,
     encoder_split: Path,
     catalogue: Path,
@@ -29,9 +29,14 @@ def run(
     split: Path,
     annotations: Path,
     about: Path,
-    settings: Settings,
+    dataset: Json,
+    teacher: str,
+    image_features: bool,
+    cache: Path,
+    settings: LibrarySettings,
 ) -> None:
-    dataset, known = settings["dataset"], RasterStore(encoder_rasters)
+    """Rasterise a set with parts or keypoints, and bar from its tests what the encoders have seen."""
+    known = RasterStore(encoder_rasters)
     used = read_rows(encoder_split).set_index("id")
     entries = read_rows(catalogue).set_index("id").loc[used.index]
     reused = dataset.get("from_classes", False)  # these are shapes of the set of classes
@@ -39,7 +44,7 @@ def run(
         dataset = dataset | {"entries": entries.assign(content=used.content)}
     shapes: list[AnnotatedShape] = []
     splatted, looks = 0, []
-    backend = Backend(device="cpu", cache=Path(settings["cache"])).with_weights(settings["weights"])
+    backend = Backend(device="cpu", cache=cache).with_weights(settings.weights)
 
     def rasterised() -> Iterator[tuple[str, dict[str, Array]]]:
         nonlocal splatted
@@ -48,7 +53,7 @@ def run(
             shapes.append(replace(shape, mesh=None))
             looks.append(
                 lift_image_features(shape.surface, shape.points, backend)
-                if settings["image_features"]
+                if image_features
                 else np.empty((1, 0))
             )
             yield shape.id, rasterise_mesh(shape.surface, known.rasters)
@@ -74,7 +79,7 @@ def run(
     counts = {"tested": int((tested & ~seen).sum()), "dropped": int((tested & seen).sum())}
     facts = {"splatted": splatted, "folded": not stored.splits[0], "hardware": cpu_name()}
     facts |= {"shapes": len(shapes), "reused": reused}
-    named = {"title": dataset["title"], "credit": dataset["credit"], "teacher": settings["teacher"]}
+    named = {"title": dataset["title"], "credit": dataset["credit"], "teacher": teacher}
     write_json(about, named | counts | facts)
 
 
@@ -97,7 +102,3 @@ def _gathered(shapes: list[AnnotatedShape], seen: Array, looks: Array) -> Annota
         keypoints=np.reshape(keypoints, (len(shapes), len(names), 3)),
         looks=looks,
     )
-
-
-if __name__ == "__main__":
-    run_as_command(run)

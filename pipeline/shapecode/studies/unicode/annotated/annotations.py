@@ -1,4 +1,4 @@
-"""A prepared set's labelled points and keypoints, one row for each shape."""
+"""Shapes with parts or keypoints, as the tasks store them and pick examples from them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,8 @@ import numpy as np
 
 from shapecode.geometry.local_features import LocalFeatures, local_features
 from shapecode.support.types import Array
+
+MAX_CATEGORIES = 20
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,17 @@ class Annotations:
             held = [dealt == fold for fold in range(count)]
         folds = [(rows[~out], rows[out & ~self.seen[rows]]) for out in held]
         return [(train, test) for train, test in folds if len(train) and len(test)]
+
+
+def read_examples(files: list[Path]) -> dict[Path, dict[str, Array]]:
+    """All methods' arrays together, by folder, which is one for each set."""
+    sets: dict[Path, dict[str, Array]] = {}
+    for file in files:
+        with np.load(file) as arrays:
+            sets.setdefault(file.parent, {}).update(arrays)
+    return sets
+
+
+def categories_of(arrays: dict[str, Array]) -> list[str]:
+    names = [key.removeprefix("cloud/") for key in arrays if key.startswith("cloud/")]
+    return sorted(names)[:MAX_CATEGORIES]

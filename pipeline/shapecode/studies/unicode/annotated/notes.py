@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from shapecode.storage.records import read_json
-from shapecode.support.text import listed
 from shapecode.studies.unicode.provenance import Provenance
+from shapecode.support.text import listed
 
 MAX_NAMED_CLASSES = 10
 

@@ -1,4 +1,4 @@
-"""Fit classifiers on frozen codes. The test split is never looked at."""
+"""Fit a classifier to codes: a small network, or for few labels a linear one."""
 
 from copy import deepcopy
 
@@ -12,41 +12,45 @@ from torch.nn.functional import cross_entropy
 
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array
 from shapecode.training.classifier import Classifier
 from shapecode.training.runtime import MovingAverage, generator
+from shapecode.training.settings import ClassifierSettings
 
 MIN_EPOCH_STEPS = 20  # or a tiny data set would leave the classifier untrained
+RIDGE, TEMPERATURE = 0.1, 0.1
 
 
 def class_names(codes: Codes) -> list[str]:
     return np.unique(codes.labels).tolist()
 
 
-def fit_classifier(codes: Codes, names: list[str], settings: Settings, seed: int) -> Classifier:
+def fit_classifier(
+    codes: Codes, names: list[str], settings: ClassifierSettings, seed: int
+) -> Classifier:
     """One classifier for the codes of all the named representations."""
     inputs, labels = _examples(codes, names, "train")
     held_inputs, held_labels = _examples(codes, names, "validation")
     if not len(held_labels):
         raise ShapecodeError("no labelled shape is left to validate on; a class needs at least two")
     torch.manual_seed(seed)
-    live = Classifier([inputs.shape[1], *settings["hidden"], len(class_names(codes))])
+    live = Classifier([inputs.shape[1], *settings.hidden, len(class_names(codes))])
     live.centre.copy_(inputs.mean(dim=0))
     live.scale.copy_(inputs.var(dim=0).mean().sqrt().clamp_min(1e-12))
     average = deepcopy(live)
-    following = MovingAverage(average, live, settings["averaging"])
-    optimiser = torch.optim.Adam(live.parameters(), settings["learning_rate"], fused=True)
+    following = MovingAverage(average, live, settings.averaging)
+    optimiser = torch.optim.Adam(live.parameters(), settings.learning_rate, fused=True)
     counts = labels.bincount().float()
-    class_weights = 1 / counts if settings["balanced"] else torch.ones_like(counts)
+    class_weights = 1 / counts if settings.balanced else torch.ones_like(counts)
     # The encoders fit their training shapes almost perfectly. Without noise, nothing would tell the
     # classifier where to put its boundaries in the empty space between the classes.
-    blur = settings["noise"] * live.scale * inputs.shape[1] ** 0.5
+    blur = settings.noise * live.scale * inputs.shape[1] ** 0.5
     best, least, step = average, np.inf, 0
-    for epoch in range(settings["epochs"]):
+    for epoch in range(settings.epochs):
         rng = generator(seed, epoch)
-        draws = max(len(labels), MIN_EPOCH_STEPS * settings["batch_size"])
+        draws = max(len(labels), MIN_EPOCH_STEPS * settings.batch_size)
         order = torch.multinomial(class_weights[labels], draws, True, generator=rng)
-        for rows in order.split(settings["batch_size"]):
+        for rows in order.split(settings.batch_size):
             noise = torch.randn(len(rows), inputs.shape[1], generator=rng)
             optimiser.zero_grad()
             cross_entropy(live(inputs[rows] + blur * noise), labels[rows]).backward()
@@ -87,3 +91,22 @@ def _examples(codes: Codes, names: list[str], split: str) -> tuple[Tensor, Tenso
     labels = np.tile(np.searchsorted(class_names(codes), part.labels), len(names))
     inputs = np.concatenate([part.means[name] for name in names])
     return torch.from_numpy(inputs), torch.from_numpy(labels)
+
+
+@torch.no_grad()
+def fit_ridge(codes: Array, truth: Array, learned: Array) -> Classifier:
+    """`codes` is (sources, shapes, D) and `truth` (shapes, classes). Only rows `learned` teach."""
+    head = Classifier([codes.shape[2], truth.shape[1]])
+    centre = codes.mean(axis=(0, 1))
+    scale = max(float(np.sqrt(codes.var(axis=(0, 1)).sum())), 1e-12)
+    inputs = np.concatenate(codes[:, learned] - centre).astype(float) / scale
+    normal = inputs.T @ inputs + RIDGE * len(codes) * np.eye(len(centre))
+    weights = np.linalg.solve(normal, inputs.T @ np.tile(truth[learned], (len(codes), 1)))
+    head.centre.copy_(torch.from_numpy(centre))
+    head.scale.fill_(scale)
+    layer = {
+        "weight": torch.from_numpy(weights.T / TEMPERATURE),
+        "bias": torch.zeros(head.sizes[1]),
+    }
+    head.layers[0].load_state_dict(layer)
+    return head

@@ -1,31 +1,33 @@
-"""Train one variant, resume it, or fetch it from the archive of finished models."""
+"""Train one variant, and encode shapes with it."""
 
 import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import torch
 
 from shapecode.datasets.folds import FOLD
 from shapecode.storage.atomic import replacing
-from shapecode.storage.codes import Codes, read_codes
-from shapecode.storage.rasters import RasterStore
+from shapecode.storage.codes import Codes, read_codes, write_codes
+from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
 from shapecode.storage.records import read_rows, write_json, write_rows
 from shapecode.storage.versions import MODEL_FORMAT
 from shapecode.storage.weights import write_weights
-from shapecode.support.command import run_as_command
 from shapecode.support.digest import value_digest
-from shapecode.support.types import Settings
+from shapecode.support.types import Json
 from shapecode.training.devices import pick_runtime
 from shapecode.training.fitting import build_trainer, finished_model
+from shapecode.training.frozen import FrozenModel
 from shapecode.training.key import training_digest
 from shapecode.training.runtime import Runtime
+from shapecode.training.settings import TrainingPlan
 from shapecode.training.shapes import Shapes
 
 
-def run(
+def train_variant(
     rasters: Path,
     split: Path,
     teacher: list[Path],
@@ -33,23 +35,26 @@ def run(
     variant: str,
     device: str,
     precision: str,
-    compile_step: str,
+    compile: str,
     archive: Path,
     model: Path,
     history: Path,
     summary: Path,
-    settings: Settings,
+    plan: TrainingPlan,
 ) -> None:
-    """`teacher` holds codes to imitate and `turned` a store of more shapes. Each may be empty."""
+    """Train one variant, resume it, or fetch it from the archive of finished models.
+
+    `teacher` holds codes to imitate and `turned` a store of more shapes. Each may be empty.
+    """
     store, shapes = RasterStore(rasters), read_rows(split).query("split != 'test'")
     if FOLD in shapes:  # labels that the encoders had seen could not be cross-validated on
         shapes = shapes.drop(columns=FOLD).assign(label="")
     taught = read_codes(teacher[0]) if teacher else None
-    recipe: Settings = settings | {
+    recipe: Json = plan.model_dump() | {
         "variant": variant,
         "rasters": store.rasters,
         "classes": sorted(set(shapes.label) - {""}),
-        "code": training_digest(store.rasters, settings),
+        "code": training_digest(store.rasters, plan),
         "data": value_digest(
             [shapes.to_numpy().tolist(), store.checksums[store.rows_of(shapes.id)].tolist()]
         ),
@@ -64,12 +69,12 @@ def run(
     if (folder / "summary.json").exists():
         print(f"train {variant}: already trained, in {folder}", file=sys.stderr)
     else:
-        mixed = settings["training"].get("cpu_bfloat16", False)
-        runtime = pick_runtime(device, precision, compile_step, mix_on_cpu=mixed)
+        mixed = plan.training.cpu_bfloat16
+        runtime = pick_runtime(device, precision, compile, mix_on_cpu=mixed)
         train, validation = _splits(store, shapes, recipe["classes"], taught)
         if copies:
             train = train.with_unlabelled(copies)
-        _train(train, validation, recipe, runtime, folder)
+        _train(train, validation, plan, recipe, runtime, folder)
     (folder / "state.pt").unlink(missing_ok=True)
     for half_written in folder.glob(".state.pt.*"):
         shutil.rmtree(half_written)
@@ -93,9 +98,14 @@ def _splits(
 
 
 def _train(
-    train: Shapes, validation: Shapes, recipe: Settings, runtime: Runtime, folder: Path
+    train: Shapes,
+    validation: Shapes,
+    plan: TrainingPlan,
+    recipe: Json,
+    runtime: Runtime,
+    folder: Path,
 ) -> None:
-    trainer = build_trainer(recipe, train, validation, runtime)
+    trainer = build_trainer(plan, recipe["rasters"], train, validation, runtime)
     record = trainer.fit(folder / "state.pt", f"train {recipe['variant']}")
     write_weights(
         folder / "model.safetensors",
@@ -114,5 +124,18 @@ def _train(
         write_json(draft, recipe | outcome)
 
 
-if __name__ == "__main__":
-    run_as_command(run)
+def encode_shapes(model: Path, rasters: Path, split: Path, device: str, codes: Path) -> None:
+    """Store every shape's mean code, from each representation."""
+    frozen, store, shapes = (
+        FrozenModel(model, device, exclusive=True),
+        RasterStore(rasters),
+        read_rows(split),
+    )
+    rows = store.rows_of(shapes.id)
+    blocks = [rows[start:][:SHAPES_PER_FILE] for start in range(0, len(rows), SHAPES_PER_FILE)]
+    means = {
+        name: np.concatenate([frozen.encode(name, store.read(name, block)) for block in blocks])
+        for name in store.rasters
+    }
+    ids, labels, splits = (shapes[column].to_numpy(str) for column in ("id", "label", "split"))
+    write_codes(codes, Codes(ids, labels, splits, means, frozen.digest))

@@ -1,8 +1,7 @@
-"""A decoder as a list of layers, which workflow/report/scripts/decoder.js runs in the browser.
+"""The decoders and arrays in the form that the report's scripts read."""
 
-With it the page can blend any two shapes. Cells are stored channels last, as the decoders do.
-"""
-
+import base64
+import gzip
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,17 +12,16 @@ from torch import Tensor, nn
 from shapecode.representations import drawing
 from shapecode.representations.grid_code import SIDE, AxialBlock, CodeToCells, PointFlow
 from shapecode.representations.layers import Blend, Subdivide
-from shapecode.support.types import Settings
+from shapecode.studies.unicode.translation.stages import PULL, cloud_name
+from shapecode.support.types import Array, Json
 from shapecode.training.model import ShapeUnicode
-from shapecode.studies.unicode.explorer.packing import packed, quantised
-from shapecode.studies.unicode.translation.blending import PULL, cloud_name
 
 DENSE = (nn.Linear, nn.LayerNorm, nn.ReLU, nn.Flatten, nn.Unflatten, Subdivide, Blend)
 KNOWN = (*DENSE, CodeToCells, AxialBlock, PointFlow)
 
 
 @torch.no_grad()
-def portable_decoder(model: ShapeUnicode, name: str, kind: str, mean: Tensor) -> Settings | None:
+def portable_decoder(model: ShapeUnicode, name: str, kind: str, mean: Tensor) -> Json | None:
     """None, unless a chain of KNOWN layers gives what is drawn. `kind` is cloud or cells.
 
     `mean` (1, code_size) is any shape's, to check that on.
@@ -48,7 +46,7 @@ def portable_decoder(model: ShapeUnicode, name: str, kind: str, mean: Tensor) ->
     return {"layers": _chain(decoder), "scale": scale, "offsets": _floats(offsets)}
 
 
-def portable_settling(model: ShapeUnicode) -> Settings | None:
+def portable_settling(model: ShapeUnicode) -> Json | None:
     """What the page needs to settle a blend: the layers from a cloud's marks to a code's cells."""
     if not (name := cloud_name(model)):
         return None
@@ -87,11 +85,11 @@ def _ending(decoder: nn.Module, chain: nn.Module, code_size: int) -> tuple[float
     return (scale.item(), offsets[0]) if torch.allclose(offsets[0], offsets[2], atol=1e-2) else None
 
 
-def _chain(module: nn.Module) -> list[Settings]:
+def _chain(module: nn.Module) -> list[Json]:
     return list(map(_described, _layers(module)))
 
 
-def _described(layer: nn.Module) -> Settings:
+def _described(layer: nn.Module) -> Json:
     match layer:
         case nn.Linear():
             return {"type": "dense"} | _weights(layer.weight, layer.bias)
@@ -116,10 +114,25 @@ def _described(layer: nn.Module) -> Settings:
     return {"type": "rectify" if isinstance(layer, nn.ReLU) else "keep"}
 
 
-def _weights(matrix: Tensor, biases: Tensor | None) -> Settings:
+def _weights(matrix: Tensor, biases: Tensor | None) -> Json:
     added = torch.zeros(len(matrix)) if biases is None else biases
     return {"weights": quantised(matrix.detach().numpy(), "int8"), "biases": _floats(added)}
 
 
-def _floats(values: Tensor) -> Settings:
+def _floats(values: Tensor) -> Json:
     return packed(values.detach().numpy(), "float32")
+
+
+def packed(values: Array, kind: str) -> Json:
+    """`kind` is uint8, int8 or float32. The values must fit it."""
+    stored = np.ascontiguousarray(values, np.dtype(kind).newbyteorder("<"))
+    return {"kind": kind, "gzip": base64.b64encode(gzip.compress(stored.data, 6, mtime=0)).decode()}
+
+
+def quantised(rows: Array, kind: str) -> Json:
+    """A matrix as whole numbers, with a scale for each row."""
+    scales = np.abs(rows).max(axis=1).clip(1e-12) / np.iinfo(kind).max
+    return {
+        "whole": packed(np.rint(rows / scales[:, None]), kind),
+        "scales": packed(scales, "float32"),
+    }

@@ -15,27 +15,40 @@ from shapecode.representations import drawing, having
 from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import write_json
-from shapecode.support.command import run_as_command
+from shapecode.studies.settings import TsneSettings
+from shapecode.studies.unicode.explorer.decoders import (
+    packed,
+    portable_decoder,
+    portable_settling,
+    quantised,
+)
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Array, Settings
+from shapecode.support.types import Array, Json
 from shapecode.training.frozen import FrozenModel
-from shapecode.studies.unicode.explorer.decoders import portable_decoder, portable_settling
-from shapecode.studies.unicode.explorer.packing import packed, quantised
 
 MAX_DOTS, MAX_CELLS = 1000, 64
 THUMBNAIL = 96
 CLOUD_POINTS = 1024
 
 
-def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings) -> None:
+def make_scene(
+    model: Path,
+    rasters: Path,
+    codes: Path,
+    scene: Path,
+    seed: int,
+    representations: list[str],
+    settings: TsneSettings,
+) -> None:
+    """What the report's interactive part shows: a map of codes, and shapes that turn and blend."""
     frozen, store, stored = FrozenModel(model, "cpu"), RasterStore(rasters), read_codes(codes)
-    source = settings["representations"][0]
+    source = representations[0]
     # Test shapes first. A small set has room for the rest too.
-    order = np.random.default_rng(settings["seed"]).permutation(len(stored.ids))
+    order = np.random.default_rng(seed).permutation(len(stored.ids))
     chosen = order[np.argsort(stored.splits[order] != "test", kind="stable")][:MAX_DOTS]
     rows, means = store.rows_of(stored.ids[chosen]), stored.means[source][chosen]
-    perplexity = min(settings["perplexity"], (len(chosen) - 1) / 3)
-    places = TSNE(perplexity=perplexity, random_state=settings["seed"]).fit_transform(means)
+    perplexity = min(settings.perplexity, (len(chosen) - 1) / 3)
+    places = TSNE(perplexity=perplexity, random_state=seed).fit_transform(means)
     solid = [*having("cloud", store.rasters, drawing), *having("mesh", store.rasters, drawing)]
     if not solid:
         raise ShapecodeError("the explorer needs a representation that is drawn as a cloud or mesh")
@@ -70,7 +83,7 @@ def run(model: Path, rasters: Path, codes: Path, scene: Path, settings: Settings
     write_json(scene, {"source": source, "dots": dots, "shapes": shapes})
 
 
-def _grids(store: RasterStore, name: str, rows: Array) -> Settings:
+def _grids(store: RasterStore, name: str, rows: Array) -> Json:
     bits = []
     for some in np.array_split(rows, -(-len(rows) // 100)):
         for grid in map(drawing(name).cells, store.read(name, some)):
@@ -95,7 +108,3 @@ def _png(picture: Array) -> str:
     file = io.BytesIO()
     Image.fromarray(picture).resize((THUMBNAIL, THUMBNAIL)).save(file, "png")
     return base64.b64encode(file.getvalue()).decode()
-
-
-if __name__ == "__main__":
-    run_as_command(run)

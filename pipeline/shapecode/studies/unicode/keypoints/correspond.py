@@ -15,19 +15,20 @@ from shapecode.geometry.local_features import POSE_FREE, local_features
 from shapecode.metrics.keypoints import THRESHOLDS, transfer_errors
 from shapecode.representations import having, representation
 from shapecode.representations.grid_code import local_channels, read_at
+from shapecode.representations.shapes import Rasters
 from shapecode.storage.codes import ALL, MIX, read_codes
 from shapecode.storage.records import write_rows
-from shapecode.support.command import run_as_command
-from shapecode.support.errors import ShapecodeError
-from shapecode.support.types import Array, Settings
-from shapecode.training.devices import tune_process
+from shapecode.studies.settings import CorrespondenceSettings
 from shapecode.studies.unicode.annotated import LOCAL
 from shapecode.studies.unicode.annotated.annotations import Annotations
 from shapecode.studies.unicode.keypoints.bending import PEERS, Described, bent_descriptors
-from shapecode.studies.unicode.keypoints.fitting import DescriptorHead, fit_descriptor
+from shapecode.studies.unicode.keypoints.descriptor import DescriptorHead, fit_descriptor
+from shapecode.support.errors import ShapecodeError
+from shapecode.support.types import Array, Json
+from shapecode.training.devices import tune_process
 
 
-def run(
+def correspond_keypoints(
     pairs: Path,
     training_shapes: Path,
     training_codes: Path,
@@ -36,12 +37,18 @@ def run(
     variant: str,
     curves: Path,
     examples: Path,
-    settings: Settings,
+    seed: int,
+    aligned: bool,
+    title: str,
+    trained_on: Json,
+    rasters: Rasters,
+    settings: CorrespondenceSettings,
 ) -> None:
+    """Train one variant's point descriptors, and carry keypoints between all pairs of test shapes."""
     tune_process()
     shapes, teachers = Annotations.load(annotations), Annotations.load(training_shapes)
     tested, training = read_codes(codes), read_codes(training_codes)
-    made, rasters, seed = np.load(pairs), settings["rasters"], settings["seed"]
+    made = np.load(pairs)
 
     def located(name: str, points: Array) -> Array:
         knows = name in having("locate", rasters)
@@ -60,7 +67,7 @@ def run(
         return fit_descriptor(training.stacked(source, seed), ends, matches, settings, seed)
 
     def descriptors(teacher: str, rows: Array, at: Array) -> Iterator[tuple[str, str, Array]]:
-        sources = [*tested.means, MIX] + [ALL] * settings["aligned"]
+        sources = [*tested.means, MIX] + [ALL] * aligned
         if variant == LOCAL:
             yield "space", "", at
             trained = np.unique(made[f"{teacher} pairs"])[:PEERS]
@@ -82,7 +89,7 @@ def run(
 
     lines = []
     kept: dict[str, Any] = {}
-    for category, teacher in settings["trained_on"].items():
+    for category, teacher in trained_on.items():
         rows = np.flatnonzero(
             (shapes.categories == category) & (shapes.splits != "train") & ~shapes.seen
         )
@@ -96,7 +103,7 @@ def run(
         kept |= {f"cloud/{category}": points[:2], f"keypoints/{category}": keypoints[:2, on_both]}
         at = np.concatenate([np.nan_to_num(keypoints), points], axis=1)
         about = {
-            "data": settings["title"],
+            "data": title,
             "label": category,
             "teacher": teacher,
             "shapes": len(rows),
@@ -144,7 +151,3 @@ def _matches_with_features(clouds: Array, codes: Array, ends: Array, points: Arr
     for row in np.unique(ends):
         matches[:, ends == row] = _with_features(clouds[row], codes[:, row], points[ends == row])
     return matches
-
-
-if __name__ == "__main__":
-    run_as_command(run)

@@ -8,10 +8,11 @@ from torch.nn.functional import cross_entropy
 
 from shapecode.geometry.local_features import FEATURES, LocalFeatures
 from shapecode.storage.codes import Codes
-from shapecode.support.types import Array, Settings
+from shapecode.studies.unicode.annotated.annotations import Annotations
+from shapecode.support.types import Array
 from shapecode.training.heads import fit_head
 from shapecode.training.point_code import PointCode
-from shapecode.studies.unicode.annotated.annotations import Annotations
+from shapecode.training.settings import PointCodeSettings
 
 POINTS_PER_SHAPE = 96  # drawn afresh at each step
 LABEL_SMOOTHING = 0.05
@@ -23,11 +24,11 @@ def fit_category(
     codes: Codes,
     features: Callable[[int], LocalFeatures],
     rows: Array,
-    settings: Settings,
+    settings: PointCodeSettings,
     seed: int,
 ) -> tuple[PointCode, Array]:
     """A head for the shapes at `rows`, and the part that each of its outputs stands for."""
-    rows = np.random.default_rng(seed).permutation(rows)[: settings["max_shapes"]]
+    rows = np.random.default_rng(seed).permutation(rows)[: settings.max_shapes]
     parts, numbers = np.unique(shapes.parts[rows], return_inverse=True)
     local = np.stack([features(row).with_surroundings for row in rows])
     given = np.stack([means[rows] for means in codes.means.values()])
@@ -35,11 +36,11 @@ def fit_category(
 
 
 def fit_point_code(
-    features: Array, codes: Array, parts: Array, count: int, settings: Settings, seed: int
+    features: Array, codes: Array, parts: Array, count: int, settings: PointCodeSettings, seed: int
 ) -> PointCode:
     """`features` is (S, N, 2, F), `codes` (sources, S, code_size), `parts` (S, N) below `count`."""
     torch.manual_seed(seed)
-    head = PointCode(codes.shape[2], settings["hidden"], count, features.shape[3] - FEATURES)
+    head = PointCode(codes.shape[2], settings.hidden, count, features.shape[3] - FEATURES)
     local, given, truth = (torch.from_numpy(array) for array in (features, codes, parts))
     head.centre.copy_(local[:, ::8].mean(dim=(0, 1)))
     head.spread.copy_(local[:, ::8].std(dim=(0, 1)).clamp_min(1e-6))

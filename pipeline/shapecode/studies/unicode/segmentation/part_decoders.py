@@ -1,13 +1,20 @@
-"""Segmentation heads: one dense decoder for each part of a category."""
+"""The paper's heads for parts, and how they are fitted."""
+
+from collections.abc import Callable
 
 import torch
+from scipy.spatial import KDTree
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from shapecode.representations.points.networks import distance
+from shapecode.studies.settings import SegmentationSettings
+from shapecode.support.types import Array
+from shapecode.training.heads import Scaler, fit_head
 
 GRID = 32
 TARGET_POINTS = 384  # drawn afresh at each step
+Segmenter = Callable[[Array, Array], Array]  # a code and query points (N, 3), to parts (N,)
 
 
 def _dense(code_size: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -90,3 +97,35 @@ class PartVoxels(nn.Module):
         (cells,) = torch.where(chance >= 0.1 * chance.max())
         centres = (torch.stack(torch.unravel_index(cells, (GRID,) * 3), dim=1) + 0.5) / GRID - 0.5
         return centres, self.labels[part[cells]]
+
+
+# Each with the setting of its hidden size. A grid has ten times a cloud's outputs, or more.
+HEADS: dict[str, tuple[Callable[..., PartPoints | PartVoxels], str]] = {
+    "cloud": (PartPoints, "hidden"),
+    "grid": (PartVoxels, "grid_hidden"),
+}
+
+
+def fit_segmenter(
+    kind: str, codes: Array, points: Array, parts: Array, settings: SegmentationSettings, seed: int
+) -> Segmenter:
+    """`codes` is (sources, shapes, code_size). Each step draws every shape's source afresh."""
+    torch.manual_seed(seed)
+    scale = Scaler(codes.reshape(-1, codes.shape[2]))
+    make_head, hidden = HEADS[kind]
+    inputs, sizes = (
+        scale(codes),
+        (codes.shape[2], getattr(settings, hidden), settings.points_per_part),
+    )
+    head = make_head(*sizes, torch.from_numpy(points), torch.from_numpy(parts).long())
+
+    def loss(rows: torch.Tensor) -> torch.Tensor:
+        return head.loss(inputs[torch.randint(len(inputs), rows.shape), rows], rows)
+
+    fit_head(head, loss, len(points), settings)
+
+    def segment(code: Array, queries: Array) -> Array:
+        decoded, labels = head.labelled_points(scale(code))
+        return labels.numpy()[KDTree(decoded.numpy()).query(queries)[1]]
+
+    return segment

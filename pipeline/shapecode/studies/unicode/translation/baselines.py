@@ -1,27 +1,61 @@
-"""Rebuild the test shapes with no network: as the nearest training shape, or linearly."""
+"""What the nearest training shape and a linear model rebuild."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import eigh
 
 from shapecode.representations import having, representation
 from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
 from shapecode.storage.records import read_rows, write_rows
-from shapecode.support.command import run_as_command
-from shapecode.support.types import Array, Settings
 from shapecode.studies.unicode.translation import LINEAR, MAX_TRAINING, NEAREST, TRUTH
-from shapecode.studies.unicode.translation.linear import Components
 from shapecode.studies.unicode.translation.measuring import blend_rows, likeness_rows, write_blends
+from shapecode.support.types import Array
 
 QUALITY_COLUMNS = ["method", "id", "source", "target", "measure", "value"]
 MAX_VALIDATION = 100
 RIDGES = (0, 1, 4, 16)  # as multiples of the components' median sum of squares
 GAINS = (1, 1.2, 1.4)  # a gain lowers the level from which a voxel counts as full
+COLUMNS_AT_ONCE = 4096  # rasters stay bytes, and only this much of them is ever floats
 
 
-def run(rasters: Path, split: Path, quality: Path, blends: Path, settings: Settings) -> None:
+class Components:
+    """Of training rows (N, D), found from their inner products."""
+
+    def __init__(self, rows: Array, count: int) -> None:
+        self.rows, self.centre = rows, rows.mean(axis=0, dtype=np.float32)
+        gram = np.zeros((len(rows),) * 2, np.float32)
+        for block in self._centred(rows):
+            gram += block @ block.T
+        self.squared_lengths = gram.diagonal().copy()
+        squares, axes = eigh(gram, driver="evd")
+        kept = np.flatnonzero(squares > 1e-6 * squares[-1])[-count:]
+        self.scales, self.axes = np.sqrt(squares[kept]), axes[:, kept]
+
+    def encode(self, rows: Array) -> tuple[Array, Array]:
+        """Each row's components, and the training row that is nearest to it."""
+        pairs = zip(self._centred(rows), self._centred(self.rows), strict=True)
+        products = sum((ours @ theirs.T for ours, theirs in pairs), np.float32(0))
+        nearest = np.argmin(self.squared_lengths - 2 * products, axis=1)
+        return products @ self.axes / self.scales, nearest
+
+    def regress(self, codes: Array, targets: Array, ridge: float) -> Array:
+        """From components (B, count), by ridge regression on the training rows' `targets`."""
+        weights = (codes * self.scales / (self.scales**2 + ridge)) @ self.axes.T
+        weights += (1 - weights.sum(axis=1, keepdims=True)) / len(targets)  # the intercept
+        weights = weights.astype(np.float32)
+        return np.hstack([weights @ targets[:, at].astype(np.float32) for at in _columns(targets)])
+
+    def _centred(self, rows: Array) -> Iterator[Array]:
+        return (rows[:, at] - self.centre[at] for at in _columns(rows))
+
+
+def reconstruct_by_baselines(
+    rasters: Path, split: Path, quality: Path, blends: Path, code_size: int
+) -> None:
+    """Rebuild the test shapes with no network: as the nearest training shape, or linearly."""
     store, shapes = RasterStore(rasters), read_rows(split)
     known, held = learning_sets(store, shapes)
     test = shapes[shapes.split == "test"]
@@ -37,7 +71,7 @@ def run(rasters: Path, split: Path, quality: Path, blends: Path, settings: Setti
 
     def rebuild_from(source: str) -> None:
         as_vectors = representation(source).as_vectors
-        components = Components(as_vectors(known[source]), settings["code_size"])
+        components = Components(as_vectors(known[source]), code_size)
         codes, nearest = components.encode(as_vectors(tested[source]))
         held_codes = components.encode(as_vectors(held[source]))[0]
 
@@ -94,5 +128,5 @@ def fit_decoder(
     return decode
 
 
-if __name__ == "__main__":
-    run_as_command(run)
+def _columns(rows: Array) -> Iterator[slice]:
+    return (slice(at, at + COLUMNS_AT_ONCE) for at in range(0, rows.shape[1], COLUMNS_AT_ONCE))

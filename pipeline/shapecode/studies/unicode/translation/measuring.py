@@ -8,8 +8,8 @@ import pandas as pd
 
 from shapecode.representations import representation
 from shapecode.storage.records import write_rows
-from shapecode.support.types import Array
 from shapecode.studies.unicode.translation import ONE_PIECE
+from shapecode.support.types import Array
 
 MAX_BLENDS = 1000
 BLEND_COLUMNS = ["method", "same_class", "one_piece", "volume"]

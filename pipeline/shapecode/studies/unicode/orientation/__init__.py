@@ -1,1 +1,0 @@
-"""Finding which way up a user's shape is."""

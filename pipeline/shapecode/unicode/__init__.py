@@ -1,0 +1,1 @@
+"""Only `provenance` is here, where a user's own tables import it from."""

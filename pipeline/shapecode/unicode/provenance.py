@@ -1,0 +1,3 @@
+from shapecode.studies.unicode.provenance import Provenance
+
+__all__ = ["Provenance"]
