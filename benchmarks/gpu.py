@@ -1,4 +1,4 @@
-"""Training on a GPU machine that has only torch, numpy and zarr. docs/development.md has the steps.
+"""Training on a GPU machine that has only torch, numpy, zarr and pydantic: see docs/development.md.
 
 python benchmarks/gpu.py pack results/open packed.npz    # where shapecode is installed
 python benchmarks/gpu.py speed packed.npz [--profile]
@@ -124,7 +124,8 @@ def speed(
 ) -> None:
     settings, splits = unpack(packed, width)
     tuned = pick_runtime("auto", "auto", "always", mix_on_cpu=True)
-    print(f"{runtime_name(tuned)}, {variant} at width {settings['model']['width']}")
+    width = settings["plans"][variant]["model"]["width"]
+    print(f"{runtime_name(tuned)}, {variant} at width {width}")
     for size in batches:
         # Our search for neighbours is slow unless compiled, so the peer gets torch's own.
         with patch.object(points, "_mutual_nearest", nearest_by_cdist):

@@ -10,8 +10,8 @@ from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.primitives import box, join, lathe
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off
+from shapecode.matching.settings import matcher_settings
 from shapecode.studies.drc.score import Ruler
-from shapecode.support.bundle import bundled_yaml
 
 MESH, MIRRORED = creature()
 V, F = MESH.vertices, MESH.faces
@@ -33,9 +33,10 @@ UNTIDY = {
 
 @pytest.fixture(autouse=True)
 def quick_search(monkeypatch):
-    settings = bundled_yaml("config/config.yaml")
-    settings["matching"] = settings["matching"] | {"drape": QUICK}
-    monkeypatch.setattr("shapecode.api.matching.bundled_yaml", lambda _: settings)
+    def quick(method, own):
+        return matcher_settings(method, (QUICK if method == "drape" else {}) | own)
+
+    monkeypatch.setattr("shapecode.api.matching.matcher_settings", quick)
 
 
 def run_match(tmp_path, source, target, *options):

@@ -16,6 +16,7 @@ from shapecode.io.writing import write_off
 from shapecode.metrics.likeness import intersection_over_union
 from shapecode.representations import rasterise_mesh
 from shapecode.storage.records import read_json
+from shapecode.studies.settings import LibrarySettings
 from shapecode.studies.unicode.annotated import annotate
 from shapecode.studies.unicode.annotated.annotations import Annotations
 from shapecode.studies.unicode.data.stages import generate_shapes, split_shapes
@@ -138,7 +139,15 @@ def test_shapes_that_the_encoders_saw_are_barred_from_tests(tmp_path):
     def annotated(dataset):
         outputs = [out / name for name in ("task.zarr", "task.csv", "task.npz", "about.json")]
         annotate.annotate_set(
-            files[1], files[3], files[0], *outputs, {"dataset": dataset, "looks": "", "teacher": ""}
+            files[1],
+            files[3],
+            files[0],
+            *outputs,
+            dataset,
+            "",
+            False,
+            out / "cache",
+            LibrarySettings(),
         )
         return Annotations.load(out / "task.npz"), read_json(out / "about.json")
 

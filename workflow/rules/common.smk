@@ -22,7 +22,9 @@ from shapecode.support.plugins import source_of
 with refusing(config):
     SESSION = Session(workflow, config)
     CONFIG, RESULTS = SESSION.settings, SESSION.results
-    WORK, METRICS, LOGS, ARCHIVE = (RESULTS / name for name in ("work", "metrics", "logs", "archive"))
+    WORK, METRICS, LOGS, ARCHIVE = (
+        RESULTS / name for name in ("work", "metrics", "logs", "archive")
+    )
     DATA = Data(CONFIG, WORK, workflow, checkpoints)
     SESSION.announce(DATA)
 shell.prefix(SESSION.shell_prefix())

@@ -21,7 +21,11 @@ rule generate_creatures:
 
 rule analyse:
     input:
-        lambda w: rules.generate_creatures.output if DATA.base_of(w).get("synthetic") else DATA.required(DATA.deformable[w.set]),
+        lambda w: (
+            rules.generate_creatures.output
+            if DATA.base_of(w).get("synthetic")
+            else DATA.required(DATA.deformable[w.set])
+        ),
     output:
         folder=directory(WORK / "analyses/{set}"),
         features=MATCHES / "{set}/features.csv",
@@ -60,7 +64,11 @@ rule recognise:
 rule match:
     input:
         folder=rules.analyse.output.folder,
-        pairs=lambda w: rules.recognise.output.labels if matcher(w.method).labels else expand(rules.analyse.output.pairs, set=w.set),
+        pairs=lambda w: (
+            rules.recognise.output.labels
+            if matcher(w.method).labels
+            else expand(rules.analyse.output.pairs, set=w.set)
+        ),
     output:
         maps=WORK / "maps/{set}/{method}.npz",
     log:
@@ -68,7 +76,14 @@ rule match:
     conda:
         ENVIRONMENT
     params:
-        **stage("drc.stages:match_pairs", lambda w: module_path("shapecode.matching.methods", matcher(w.method).module) + ":match", name=lambda w: w.set, module=lambda w: matcher(w.method).module, settings=lambda w: dict(MATCHING).get(w.method, {})),
+        **stage(
+            "drc.stages:match_pairs",
+            lambda w: module_path("shapecode.matching.methods", matcher(w.method).module)
+            + ":match",
+            name=lambda w: w.set,
+            module=lambda w: matcher(w.method).module,
+            settings=lambda w: dict(MATCHING).get(w.method, {}),
+        ),
     shell:
         RUN_STAGE
 
@@ -102,7 +117,14 @@ rule dissect:
     conda:
         ENVIRONMENT
     params:
-        **stage("drc.dissect:dissect_drc", "datasets.deformable.princeton", seed=SEED, sets=lambda _: DATA.dissected_sets(), svm=MATCHING.svm, **DISSECTED),
+        **stage(
+            "drc.dissect:dissect_drc",
+            "datasets.deformable.princeton",
+            seed=SEED,
+            sets=lambda _: DATA.dissected_sets(),
+            svm=MATCHING.svm,
+            **DISSECTED,
+        ),
     shell:
         RUN_STAGE
 
@@ -123,23 +145,48 @@ rule keep_examples:
         RUN_STAGE
 
 
-EXAMPLES, SCORES = dict(examples=rules.keep_examples.output.examples), dict(scores=rules.score.output.scores)
-LABELS, COMPARISON = dict(predictions=rules.recognise.output.predictions), showing("whole", "distortion", "partial")
+EXAMPLES, SCORES = dict(examples=rules.keep_examples.output.examples), dict(
+    scores=rules.score.output.scores
+)
+LABELS, COMPARISON = dict(predictions=rules.recognise.output.predictions), showing(
+    "whole", "distortion", "partial"
+)
 GALLERY = lambda row: "labels" in row["shows"] and len(row["shows"]) > 1
 RECOGNITION = "DRC: recognition"
 show_matching = CONTENTS.show_matching
 
 show_matching(RECOGNITION, "drc.recognition_results:feature_points_figure", GALLERY, **EXAMPLES)
-show_matching(RECOGNITION, "drc.recognition_results:signatures_figure", GALLERY, features=rules.analyse.output.features, **EXAMPLES)
-show_matching(RECOGNITION, "drc.recognition_results:svm_grid_figure", lambda row: row.get("trains"), grid=rules.recognise.output.grid)
+show_matching(
+    RECOGNITION,
+    "drc.recognition_results:signatures_figure",
+    GALLERY,
+    features=rules.analyse.output.features,
+    **EXAMPLES,
+)
+show_matching(
+    RECOGNITION,
+    "drc.recognition_results:svm_grid_figure",
+    lambda row: row.get("trains"),
+    grid=rules.recognise.output.grid,
+)
 show_matching(RECOGNITION, "drc.recognition_results:labels_figure", GALLERY, **EXAMPLES, **LABELS)
-show_matching(RECOGNITION, "drc.recognition_results:label_accuracy_table", showing("labels"), **LABELS)
+show_matching(
+    RECOGNITION, "drc.recognition_results:label_accuracy_table", showing("labels"), **LABELS
+)
 show_matching("Matching", "drc.tables:matching_error_table", showing("whole"), **SCORES)
 show_matching("Matching", "drc.tables:distortion_table", showing("distortion"), **SCORES)
 show_matching("Matching", "drc.tables:partial_error_table", showing("partial"), **SCORES)
-show_matching("Matching", "drc.figures:error_curves_figure", COMPARISON, curves=rules.score.output.curves)
+show_matching(
+    "Matching", "drc.figures:error_curves_figure", COMPARISON, curves=rules.score.output.curves
+)
 show_matching("Matching", "drc.figures:matches_figure", COMPARISON, **EXAMPLES)
 if set(DISSECTED) <= set(MATCHING.methods):
-    show_matching("Matching", "drc.tables:drc_dissected_table", showing("dissected"), slow="dissection", dissection=rules.dissect.output.scores)
+    show_matching(
+        "Matching",
+        "drc.tables:drc_dissected_table",
+        showing("dissected"),
+        slow="dissection",
+        dissection=rules.dissect.output.scores,
+    )
 show_matching("DRC: noise", "drc.figures:noise_error_figure", showing("noise"), **SCORES)
 show_matching("DRC: noise", "drc.figures:noise_triplets_figure", showing("noise"), **EXAMPLES)

@@ -11,7 +11,12 @@ use rule catalogue as catalogue_benchmark with:
     log:
         LOGS / "library/{collection}/catalogue.log",
     params:
-        **stage("unicode.data.stages:list_catalogue", lambda w: f"datasets.{DATA.collections[w.collection]['layout']}", dataset=lambda w: DATA.collections[w.collection], keep_clutter=True),
+        **stage(
+            "unicode.data.stages:list_catalogue",
+            lambda w: f"datasets.{DATA.collections[w.collection]['layout']}",
+            dataset=lambda w: DATA.collections[w.collection],
+            keep_clutter=True,
+        ),
         files=lambda w: DATA.files_of(DATA.collections[w.collection]),
 
 
@@ -20,9 +25,9 @@ rule fetch_weights:
         done=CACHE / "weights.done",
     log:
         LOGS / "library/fetch_weights.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
         **stage("library.stages:fetch_weights", cache=CACHE, settings=WEIGHTS),
     shell:
@@ -32,7 +37,9 @@ rule fetch_weights:
 rule encode_shard:
     input:
         lambda w: rules.fetch_weights.output if w.code == "ready" else [],
-        catalogue=lambda w: (rules.catalogue if w.collection == "shapes" else rules.catalogue_benchmark).output.catalogue,
+        catalogue=lambda w: (
+            rules.catalogue if w.collection == "shapes" else rules.catalogue_benchmark
+        ).output.catalogue,
     output:
         part=WORK / "library/{collection}/{code}/{shard}-of-{shards}.h5",
     log:
@@ -42,7 +49,12 @@ rule encode_shard:
     resources:
         device="cpu" if CONFIG.compute.device == "cpu" else "auto",
     params:
-        **stage("library.stages:encode_shard", cache=CACHE, benchmark=lambda w: w.collection != "shapes", settings=WEIGHTS),
+        **stage(
+            "library.stages:encode_shard",
+            cache=CACHE,
+            benchmark=lambda w: w.collection != "shapes",
+            settings=WEIGHTS,
+        ),
         calibration=content("embedders/calibration.npz"),
     shell:
         RUN_STAGE
@@ -50,7 +62,9 @@ rule encode_shard:
 
 rule merge_shards:
     input:
-        parts=expand(rules.encode_shard.output.part, shard=SHARDS, shards=len(SHARDS), allow_missing=True),
+        parts=expand(
+            rules.encode_shard.output.part, shard=SHARDS, shards=len(SHARDS), allow_missing=True
+        ),
     output:
         codes=RESULTS / "library/{collection}/{code}.h5",
     log:
@@ -86,6 +100,13 @@ if "psb_retrieval" in DATA.collections:
     CONTENTS.add(
         "Retrieval",
         "library.scoring:ready_retrieval_table",
-        lambda _: arrived(DATA.collections["psb_retrieval"]) and dict(codes=expand(rules.merge_shards.output.codes, collection="psb_retrieval", code=CONFIG.library.codes)),
+        lambda _: arrived(DATA.collections["psb_retrieval"])
+        and dict(
+            codes=expand(
+                rules.merge_shards.output.codes,
+                collection="psb_retrieval",
+                code=CONFIG.library.codes,
+            )
+        ),
         target="tasks",
     )

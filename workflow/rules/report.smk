@@ -50,7 +50,9 @@ rule figure:
     conda:
         ENVIRONMENT
     params:
-        **CONTENTS.stage("figure", stem=RESULTS / "figures/{name}", settings=lambda w: CONFIG.figures.of(w.name)),
+        **CONTENTS.stage(
+            "figure", stem=RESULTS / "figures/{name}", settings=lambda w: CONFIG.figures.of(w.name)
+        ),
     shell:
         RUN_STAGE
 

@@ -11,7 +11,13 @@ rule classify:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.classification.stages:classify_codes", variant=RUNS.variant, seed=RUNS.seed, aligned=RUNS.is_aligned, settings=CONFIG.classifier),
+        **stage(
+            "unicode.classification.stages:classify_codes",
+            variant=RUNS.variant,
+            seed=RUNS.seed,
+            aligned=RUNS.is_aligned,
+            settings=CONFIG.classifier,
+        ),
     shell:
         RUN_STAGE
 
@@ -47,7 +53,11 @@ rule ensemble:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.classification.stages:classify_by_ensembles", seed=lambda w: RUNS.tags[w.tag], settings=CONFIG.classifier),
+        **stage(
+            "unicode.classification.stages:classify_by_ensembles",
+            seed=lambda w: RUNS.tags[w.tag],
+            settings=CONFIG.classifier,
+        ),
     shell:
         RUN_STAGE
 
@@ -62,16 +72,44 @@ rule transfer:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.classification.stages:transfer_classifiers", seed=RUNS.seed, settings=CONFIG.classifier),
+        **stage(
+            "unicode.classification.stages:transfer_classifiers",
+            seed=RUNS.seed,
+            settings=CONFIG.classifier,
+        ),
     shell:
         RUN_STAGE
 
 
 PREDICTIONS = rules.classify.output.predictions
 if DATA.labelled:
-    show("Classification", "unicode.classification.results:classification_table", lambda tag: dict(predictions=of_runs(PREDICTIONS, VARIANTS, tag), untrained=[*UNTRAINED, of(LEAD + tag, rules.keep_familiar.output.scores)], **PUBLISHED))
+    show(
+        "Classification",
+        "unicode.classification.results:classification_table",
+        lambda tag: dict(
+            predictions=of_runs(PREDICTIONS, VARIANTS, tag),
+            untrained=[*UNTRAINED, of(LEAD + tag, rules.keep_familiar.output.scores)],
+            **PUBLISHED,
+        ),
+    )
     if DATA.tested and {"joint", "solo"} <= set(VARIANTS):
-        show("Classification", "unicode.classification.results:ensembles_table", lambda tag: dict(joint=of(f"joint{tag}", PREDICTIONS), ensembles=expand(rules.ensemble.output.predictions, tag=tag), **PUBLISHED))
-    show("Classification", "unicode.classification.results:confusion_figure", lambda _: dict(predictions=of(LEAD, PREDICTIONS)))
+        show(
+            "Classification",
+            "unicode.classification.results:ensembles_table",
+            lambda tag: dict(
+                joint=of(f"joint{tag}", PREDICTIONS),
+                ensembles=expand(rules.ensemble.output.predictions, tag=tag),
+                **PUBLISHED,
+            ),
+        )
+    show(
+        "Classification",
+        "unicode.classification.results:confusion_figure",
+        lambda _: dict(predictions=of(LEAD, PREDICTIONS)),
+    )
 if DATA.tested:
-    show_task("Transfer", "unicode.classification.results:transfer_classification_table", lambda tag: dict(scores=of_runs(rules.transfer.output.scores, COMPARED, tag)))
+    show_task(
+        "Transfer",
+        "unicode.classification.results:transfer_classification_table",
+        lambda tag: dict(scores=of_runs(rules.transfer.output.scores, COMPARED, tag)),
+    )

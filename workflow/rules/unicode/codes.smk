@@ -19,7 +19,13 @@ rule train:
         compile=CONFIG.compute.compile,
         mem_mb=CONFIG.compute.memory_mb,
     params:
-        **stage("unicode.codes.train:train_variant", archive=ARCHIVE, variant=RUNS.variant, plan=RUNS.plan) | dict(code=RUNS.training_digest),
+        **stage(
+            "unicode.codes.train:train_variant",
+            archive=ARCHIVE,
+            variant=RUNS.variant,
+            plan=RUNS.plan,
+        )
+        | dict(code=RUNS.training_digest),
     shell:
         RUN_STAGE
 
@@ -51,9 +57,9 @@ rule provenance:
         provenance=CONTENTS.provenance,
     log:
         LOGS / "provenance.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
         **stage("unicode.provenance:record_provenance", dataset=DATA.dataset, study=RUNS.facts()),
     shell:
@@ -87,7 +93,16 @@ rule explorer_scene:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.explorer.scene:make_scene", RUNS.networks, expand("{path}:{part}", path=RUNS.drawings, part=["cloud", "cells", "mesh", "thumbnail"]), seed=SEED, representations=NAMES, settings=CONFIG.tsne),
+        **stage(
+            "unicode.explorer.scene:make_scene",
+            RUNS.networks,
+            expand(
+                "{path}:{part}", path=RUNS.drawings, part=["cloud", "cells", "mesh", "thumbnail"]
+            ),
+            seed=SEED,
+            representations=NAMES,
+            settings=CONFIG.tsne,
+        ),
     shell:
         RUN_STAGE
 
@@ -104,11 +119,31 @@ rule orient:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.orientation:train_orienter", RUNS.kinds, seed=SEED, settings=CONFIG.orientation),
+        **stage(
+            "unicode.orientation:train_orienter",
+            RUNS.kinds,
+            seed=SEED,
+            settings=CONFIG.orientation,
+        ),
     shell:
         RUN_STAGE
 
 
-show("The code", "unicode.codes.results:tsne_figure", lambda tag: dict(layouts=of_runs(rules.tsne.output.layout, COMPARED, tag)))
-show("Training", "unicode.codes.results:training_curves_figure", lambda tag: dict(histories=of_runs(rules.train.output.history, VARIANTS, tag), summaries=of_runs(rules.train.output.summary, VARIANTS, tag)))
-show("Training", "unicode.codes.results:training_table", lambda tag: dict(summaries=of_runs(rules.train.output.summary, VARIANTS, tag)))
+show(
+    "The code",
+    "unicode.codes.results:tsne_figure",
+    lambda tag: dict(layouts=of_runs(rules.tsne.output.layout, COMPARED, tag)),
+)
+show(
+    "Training",
+    "unicode.codes.results:training_curves_figure",
+    lambda tag: dict(
+        histories=of_runs(rules.train.output.history, VARIANTS, tag),
+        summaries=of_runs(rules.train.output.summary, VARIANTS, tag),
+    ),
+)
+show(
+    "Training",
+    "unicode.codes.results:training_table",
+    lambda tag: dict(summaries=of_runs(rules.train.output.summary, VARIANTS, tag)),
+)

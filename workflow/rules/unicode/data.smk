@@ -3,7 +3,9 @@ from shapecode.representations import file_modules
 # Not inputs: the last run's store is only a cache, and merging replaces it.
 STORE, KEYS = RESULTS / "rasters.zarr", WORK / "raster_keys.csv"
 CACHE = WORK / "library/cache"  # not an output, so that a rerun finds it
-RASTERISERS = RUNS.rasterisers + (file_modules(NAMES) if DATA.own or "suffix" in DATA.dataset else [])
+RASTERISERS = RUNS.rasterisers + (
+    file_modules(NAMES) if DATA.own or "suffix" in DATA.dataset else []
+)
 
 
 # It succeeds even if the host is dead, and the rest is then planned around what arrived.
@@ -12,9 +14,9 @@ checkpoint download:
         outcome=DATA.attempt,
     log:
         LOGS / "download/{source}.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
         **stage("datasets.download:download", recipe=DATA.recipe),
     shell:
@@ -41,11 +43,16 @@ rule catalogue:
         catalogue=WORK / "catalogue.csv",
     log:
         LOGS / "catalogue.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
-        **stage("unicode.data.stages:list_catalogue", f"datasets.{DATA.dataset['layout']}", dataset=DATA.dataset, keep_clutter=CONFIG.classes.keep_clutter or not DATA.own),
+        **stage(
+            "unicode.data.stages:list_catalogue",
+            f"datasets.{DATA.dataset['layout']}",
+            dataset=DATA.dataset,
+            keep_clutter=CONFIG.classes.keep_clutter or not DATA.own,
+        ),
         files=lambda _: DATA.files_of(DATA.dataset),
     shell:
         RUN_STAGE
@@ -62,7 +69,12 @@ rule rasterise:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.data.stages:rasterise_shard", RASTERISERS, earlier=[STORE, KEYS], settings=RASTERS),
+        **stage(
+            "unicode.data.stages:rasterise_shard",
+            RASTERISERS,
+            earlier=[STORE, KEYS],
+            settings=RASTERS,
+        ),
     shell:
         RUN_STAGE
 
@@ -81,7 +93,12 @@ rule merge:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.data.stages:merge_rasters", "unicode.data.stages:rasterise_shard", RASTERISERS, settings=RASTERS),
+        **stage(
+            "unicode.data.stages:merge_rasters",
+            "unicode.data.stages:rasterise_shard",
+            RASTERISERS,
+            settings=RASTERS,
+        ),
     shell:
         RUN_STAGE
 
@@ -111,11 +128,17 @@ rule split:
         split=METRICS / "split.csv",
     log:
         LOGS / "split.log",
+    localrule: True
     conda:
         ENVIRONMENT
-    localrule: True
     params:
-        **stage("unicode.data.stages:split_shapes", seed=SEED, needs_test_split=bool(DATA.own), folded=DATA.folded, settings=CONFIG.classes),
+        **stage(
+            "unicode.data.stages:split_shapes",
+            seed=SEED,
+            needs_test_split=bool(DATA.own),
+            folded=DATA.folded,
+            settings=CONFIG.classes,
+        ),
     shell:
         RUN_STAGE
 

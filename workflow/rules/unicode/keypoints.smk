@@ -12,7 +12,13 @@ rule register:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.keypoints.register:register_pairs", seed=SEED, trained_on=lambda w: ANNOTATED[w.shapes]["trained_on"], partners=HEAD.partners, max_shapes=HEAD.max_shapes),
+        **stage(
+            "unicode.keypoints.register:register_pairs",
+            seed=SEED,
+            trained_on=lambda w: ANNOTATED[w.shapes]["trained_on"],
+            partners=HEAD.partners,
+            max_shapes=HEAD.max_shapes,
+        ),
     shell:
         RUN_STAGE
 
@@ -21,7 +27,9 @@ rule correspond:
     input:
         pairs=rules.register.output.pairs,
         training_shapes=lambda w: expand(ANNOTATIONS, shapes=ANNOTATED[w.shapes]["teacher"]),
-        training_codes=lambda w: expand(ANNOTATED_CODES, variant=RUNS.name(w), shapes=ANNOTATED[w.shapes]["teacher"]),
+        training_codes=lambda w: expand(
+            ANNOTATED_CODES, variant=RUNS.name(w), shapes=ANNOTATED[w.shapes]["teacher"]
+        ),
         annotations=ANNOTATIONS,
         codes=lambda w: expand(ANNOTATED_CODES, variant=RUNS.name(w), shapes=w.shapes),
     output:
@@ -32,7 +40,17 @@ rule correspond:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.keypoints.correspond:correspond_keypoints", RUNS.kinds, variant=RUNS.variant, seed=RUNS.seed, aligned=RUNS.is_aligned, title=lambda w: ANNOTATED[w.shapes]["title"], trained_on=lambda w: ANNOTATED[w.shapes]["trained_on"], rasters=RASTERS, settings=HEAD),
+        **stage(
+            "unicode.keypoints.correspond:correspond_keypoints",
+            RUNS.kinds,
+            variant=RUNS.variant,
+            seed=RUNS.seed,
+            aligned=RUNS.is_aligned,
+            title=lambda w: ANNOTATED[w.shapes]["title"],
+            trained_on=lambda w: ANNOTATED[w.shapes]["trained_on"],
+            rasters=RASTERS,
+            settings=HEAD,
+        ),
     shell:
         RUN_STAGE
 
@@ -40,8 +58,29 @@ rule correspond:
 CARRIED = rules.correspond.output
 BHCP_CURVES = dict(published=f"{workflow.basedir}/config/published_bhcp_curves.csv")
 if KEYPOINTS := [name for name in CONFIG.correspondence.sets if name in ANNOTATED]:
-    CONTENTS.show_heads("Correspondence", "unicode.keypoints.results:correspondence_table", KEYPOINTS, curves=CARRIED.curves)
-    CONTENTS.show_heads("Correspondence", "unicode.keypoints.results:keypoint_curves_figure", KEYPOINTS, BHCP_CURVES, curves=CARRIED.curves)
-    CONTENTS.show_heads("Correspondence", "unicode.keypoints.results:keypoint_matches_figure", KEYPOINTS, examples=CARRIED.examples)
+    CONTENTS.show_heads(
+        "Correspondence",
+        "unicode.keypoints.results:correspondence_table",
+        KEYPOINTS,
+        curves=CARRIED.curves,
+    )
+    CONTENTS.show_heads(
+        "Correspondence",
+        "unicode.keypoints.results:keypoint_curves_figure",
+        KEYPOINTS,
+        BHCP_CURVES,
+        curves=CARRIED.curves,
+    )
+    CONTENTS.show_heads(
+        "Correspondence",
+        "unicode.keypoints.results:keypoint_matches_figure",
+        KEYPOINTS,
+        examples=CARRIED.examples,
+    )
     if RUNS.paper_heads:
-        CONTENTS.show_heads("Transfer", "unicode.keypoints.results:transfer_correspondence_table", KEYPOINTS, curves=CARRIED.curves)
+        CONTENTS.show_heads(
+            "Transfer",
+            "unicode.keypoints.results:transfer_correspondence_table",
+            KEYPOINTS,
+            curves=CARRIED.curves,
+        )

@@ -35,6 +35,21 @@ rule query:
 
 RETRIEVED = rules.retrieve.output.scores
 if DATA.tested:
-    show_task("Retrieval", "unicode.retrieval.results:retrieval_table", lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag), untrained=UNTRAINED, **PUBLISHED))
-show_task("Retrieval", "unicode.retrieval.results:retrieval_figure", lambda _: dict(examples=rules.query.output.examples), uses=RUNS.drawings)
-show_task("Retrieval", "unicode.retrieval.results:cross_retrieval_table", lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag)))
+    show_task(
+        "Retrieval",
+        "unicode.retrieval.results:retrieval_table",
+        lambda tag: dict(
+            scores=of_runs(RETRIEVED, COMPARED, tag), untrained=UNTRAINED, **PUBLISHED
+        ),
+    )
+show_task(
+    "Retrieval",
+    "unicode.retrieval.results:retrieval_figure",
+    lambda _: dict(examples=rules.query.output.examples),
+    uses=RUNS.drawings,
+)
+show_task(
+    "Retrieval",
+    "unicode.retrieval.results:cross_retrieval_table",
+    lambda tag: dict(scores=of_runs(RETRIEVED, COMPARED, tag)),
+)

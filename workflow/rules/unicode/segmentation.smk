@@ -5,7 +5,11 @@ WITH_IMAGES = [PARTS] if BEST_CODE == "ready" else []
 
 rule annotate:
     input:
-        lambda w: rules.generate.output if w.shapes == "generated" else DATA.required(ANNOTATED[w.shapes]),
+        lambda w: (
+            rules.generate.output
+            if w.shapes == "generated"
+            else DATA.required(ANNOTATED[w.shapes])
+        ),
         lambda w: rules.fetch_weights.output if w.shapes in WITH_IMAGES else [],
         encoder_rasters=rules.merge.output.rasters,
         encoder_split=rules.split.output.split,
@@ -20,7 +24,16 @@ rule annotate:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.annotated.annotate:annotate_set", lambda w: f"datasets.annotated.{ANNOTATED[w.shapes]['layout']}", RUNS.rasterisers, dataset=lambda w: ANNOTATED[w.shapes], teacher=lambda w: ANNOTATED[ANNOTATED[w.shapes]["teacher"]]["title"], image_features=lambda w: w.shapes in WITH_IMAGES, cache=CACHE, settings=WEIGHTS),
+        **stage(
+            "unicode.annotated.annotate:annotate_set",
+            lambda w: f"datasets.annotated.{ANNOTATED[w.shapes]['layout']}",
+            RUNS.rasterisers,
+            dataset=lambda w: ANNOTATED[w.shapes],
+            teacher=lambda w: ANNOTATED[ANNOTATED[w.shapes]["teacher"]]["title"],
+            image_features=lambda w: w.shapes in WITH_IMAGES,
+            cache=CACHE,
+            settings=WEIGHTS,
+        ),
         files=lambda w: DATA.files_of(ANNOTATED[w.shapes]),
     shell:
         RUN_STAGE
@@ -37,7 +50,10 @@ use rule encode as encode_annotated with:
         LOGS / "encode/{variant}-{shapes}.log",
 
 
-ANNOTATIONS, ANNOTATED_CODES = rules.annotate.output.annotations, rules.encode_annotated.output.codes
+ANNOTATIONS, ANNOTATED_CODES = (
+    rules.annotate.output.annotations,
+    rules.encode_annotated.output.codes,
+)
 
 
 rule segment:
@@ -52,7 +68,13 @@ rule segment:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.segmentation.stages:segment_shapes", variant=RUNS.variant, seed=RUNS.seed, aligned=RUNS.is_aligned, more=RUNS.segmentation_settings),
+        **stage(
+            "unicode.segmentation.stages:segment_shapes",
+            variant=RUNS.variant,
+            seed=RUNS.seed,
+            aligned=RUNS.is_aligned,
+            more=RUNS.segmentation_settings,
+        ),
     shell:
         RUN_STAGE
 
@@ -75,7 +97,23 @@ rule learn_parts:
 
 SEGMENTED = rules.segment.output
 if PARTS in ANNOTATED:
-    CONTENTS.show_heads("Segmentation", "unicode.segmentation.results:segmentation_table", [PARTS], PUBLISHED, scores=SEGMENTED.scores)
-    CONTENTS.show_heads("Segmentation", "unicode.segmentation.results:segmentation_figure", [PARTS], examples=SEGMENTED.examples)
+    CONTENTS.show_heads(
+        "Segmentation",
+        "unicode.segmentation.results:segmentation_table",
+        [PARTS],
+        PUBLISHED,
+        scores=SEGMENTED.scores,
+    )
+    CONTENTS.show_heads(
+        "Segmentation",
+        "unicode.segmentation.results:segmentation_figure",
+        [PARTS],
+        examples=SEGMENTED.examples,
+    )
     if RUNS.paper_heads:
-        CONTENTS.show_heads("Transfer", "unicode.segmentation.results:transfer_segmentation_table", [PARTS], scores=SEGMENTED.scores)
+        CONTENTS.show_heads(
+            "Transfer",
+            "unicode.segmentation.results:transfer_segmentation_table",
+            [PARTS],
+            scores=SEGMENTED.scores,
+        )

@@ -13,7 +13,12 @@ rule reconstruct:
     resources:
         **ON_GPU,
     params:
-        **stage("unicode.translation.stages:reconstruct_shapes", RUNS.networks, RUNS.kinds, settings=lambda w: RUNS.plan(w).loss),
+        **stage(
+            "unicode.translation.stages:reconstruct_shapes",
+            RUNS.networks,
+            RUNS.kinds,
+            settings=lambda w: RUNS.plan(w).loss,
+        ),
     shell:
         RUN_STAGE
 
@@ -30,7 +35,11 @@ rule reconstruct_baselines:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.translation.baselines:reconstruct_by_baselines", RUNS.kinds, code_size=CONFIG.model.code_size),
+        **stage(
+            "unicode.translation.baselines:reconstruct_by_baselines",
+            RUNS.kinds,
+            code_size=CONFIG.model.code_size,
+        ),
     shell:
         RUN_STAGE
 
@@ -47,14 +56,44 @@ rule decode:
     conda:
         ENVIRONMENT
     params:
-        **stage("unicode.translation.stages:decode_examples", RUNS.networks, seed=SEED, representations=NAMES, settings=CONFIG.examples),
+        **stage(
+            "unicode.translation.stages:decode_examples",
+            RUNS.networks,
+            seed=SEED,
+            representations=NAMES,
+            settings=CONFIG.examples,
+        ),
     shell:
         RUN_STAGE
 
 
 DECODINGS = dict(examples=rules.decode.output.examples)
-show("The code", "unicode.translation.results:translations_figure", lambda _: DECODINGS, uses=RUNS.drawings)
-show("The code", "unicode.translation.results:interpolation_figure", lambda _: DECODINGS, uses=RUNS.drawings)
-show("The code", "unicode.translation.results:reconstruction_table", lambda tag: dict(qualities=of_runs(rules.reconstruct.output.quality, COMPARED, tag), baselines=rules.reconstruct_baselines.output.quality))
+show(
+    "The code",
+    "unicode.translation.results:translations_figure",
+    lambda _: DECODINGS,
+    uses=RUNS.drawings,
+)
+show(
+    "The code",
+    "unicode.translation.results:interpolation_figure",
+    lambda _: DECODINGS,
+    uses=RUNS.drawings,
+)
+show(
+    "The code",
+    "unicode.translation.results:reconstruction_table",
+    lambda tag: dict(
+        qualities=of_runs(rules.reconstruct.output.quality, COMPARED, tag),
+        baselines=rules.reconstruct_baselines.output.quality,
+    ),
+)
 if "voxels" in NAMES:
-    show("The code", "unicode.translation.results:blends_table", lambda tag: dict(blends=of_runs(rules.reconstruct.output.blends, COMPARED, tag), baselines=rules.reconstruct_baselines.output.blends))
+    show(
+        "The code",
+        "unicode.translation.results:blends_table",
+        lambda tag: dict(
+            blends=of_runs(rules.reconstruct.output.blends, COMPARED, tag),
+            baselines=rules.reconstruct_baselines.output.blends,
+        ),
+    )

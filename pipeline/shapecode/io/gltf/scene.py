@@ -130,7 +130,7 @@ def _joint_matrices(asset: Asset, index: int, worlds: dict[int, Array]) -> Array
 def _local_transform(node: dict[str, Any]) -> Array:
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
-    quaternion = np.array(node.get("rotation", [0, 0, 0, 1]), float)
+    quaternion = np.array(node.get("rotation", [0, 0, 0, 1]), float).reshape(4)
     quaternion /= np.linalg.norm(quaternion)
     cross = np.cross(np.eye(3), quaternion[:3])
     transform = np.eye(4)
