@@ -44,9 +44,11 @@ def pack(results: Path, packed: Path) -> None:
         name: store.read(name, store.rows_of(shapes.id)) for name in store.rasters
     }
     arrays["points"] = arrays["points"].astype(np.float16)
-    taught = read_codes(results / "library/shapes/ready.h5")
-    table = pd.DataFrame(taught.means["ready"], taught.ids).reindex(shapes.id, fill_value=0)
-    arrays["taught"] = table.to_numpy(np.float16)
+    teacher_codes = read_codes(results / "library/shapes/ready.h5")
+    table = pd.DataFrame(teacher_codes.means["ready"], teacher_codes.ids).reindex(
+        shapes.id, fill_value=0
+    )
+    arrays["teacher_codes"] = table.to_numpy(np.float16)
     paper = resolve_settings({"study": "paper"})
     plans = {name: paper.plan(name).model_dump() for name in paper.variants}
     settings = json.dumps({"plans": plans, "rasters": store.rasters})
@@ -62,17 +64,17 @@ def unpack(packed: Path, width: int | None) -> tuple[dict[str, Any], list[Shapes
     settings = json.loads(str(arrays["settings"]))
     for plan in settings["plans"].values():
         plan["model"]["width"] = width or plan["model"]["width"]
-    arrays |= {name: arrays[name].astype(np.float32) for name in ("points", "taught")}
+    arrays |= {name: arrays[name].astype(np.float32) for name in ("points", "teacher_codes")}
     masks = [arrays["splits"] == split for split in SPLITS]
     tables = [
         {
             name: torch.from_numpy(arrays[name][rows])
-            for name in [*settings["rasters"], "labels", "taught"]
+            for name in [*settings["rasters"], "labels", "teacher_codes"]
         }
         for rows in masks
     ]
     return settings, [
-        Shapes(labels=table.pop("labels"), taught=table.pop("taught"), rasters=table)
+        Shapes(labels=table.pop("labels"), teacher_codes=table.pop("teacher_codes"), rasters=table)
         for table in tables
     ]
 

@@ -25,7 +25,7 @@ from shapecode.embedders.untrained import GEOMETRY_SIZE, UNTRAINED, Geometric
 from shapecode.geometry.frame import AXIS_ROTATIONS
 from shapecode.geometry.sampling import surface_points
 from shapecode.io.meshes import read_mesh
-from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.metrics.retrieval import nearest_and_first_tier
 from shapecode.representations import representation
 from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import rasterise_shape

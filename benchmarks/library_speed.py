@@ -24,7 +24,7 @@ from shapecode.embedders.normalised import normalise
 from shapecode.embedders.rendering import render_all_round
 from shapecode.embedders.transformers import dino
 from shapecode.embedders.untrained import Pretrained
-from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.metrics.retrieval import nearest_and_first_tier
 from shapecode.shape.loading import load
 from shapecode.shape.tasks import SETTLED_SECONDS, Job
 from shapecode.storage.cache import DATABASE

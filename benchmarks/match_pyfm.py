@@ -21,7 +21,7 @@ from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.mesh import Mesh
 from shapecode.storage.records import read_json, write_json
-from shapecode.studies.drc.score import Ruler
+from shapecode.studies.drc.score import GeodesicError
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Array
 
@@ -54,8 +54,8 @@ def measure(benchmark: Benchmark, pair: Pair, matcher: str) -> dict[str, float]:
     started = time.process_time()
     mapped = MATCHERS[matcher](first, second)
     seconds = time.process_time() - started
-    predicted, samples = their_order[mapped][np.argsort(our_order)], Ruler(source).samples
-    error = Ruler(target).between(predicted[samples], samples).mean()
+    predicted, samples = their_order[mapped][np.argsort(our_order)], GeodesicError(source).samples
+    error = GeodesicError(target).between(predicted[samples], samples).mean()
     return {"error × 100": 100 * error, "CPU seconds": seconds}
 
 

@@ -67,10 +67,9 @@ def mutated_glb(content, rng):
 
 def table_readers():
     from helpers import ball
-    from shapecode.datasets.deformable.template_landmarks import read_template_landmarks
-    from shapecode.datasets.label_lists import read_labels
+    from shapecode.datasets.deformable.landmarks import read_template_landmarks
+    from shapecode.datasets.label_files import _listed, read_labels
     from shapecode.datasets.own import list_shapes
-    from shapecode.datasets.psb_labels import _listed
 
     mesh = ball(1)
     return [
@@ -89,7 +88,8 @@ def keep(path, kind, failures):
 
 
 def work(seed, until, scratch, failures, count):
-    from shapecode.io import columns, lines
+    from shapecode.io import columns
+    from shapecode.io import rows as lines
     from shapecode.shape.loading import load
     from shapecode.support.errors import ShapecodeError
 

@@ -61,8 +61,8 @@ def random_shapes():
         "views": torch.randint(256, (12, 4, 32, 32), generator=rng, dtype=torch.uint8),
         "voxels": torch.rand(12, 16, 16, 16, generator=rng) > 0.8,
     }
-    taught = torch.nn.functional.normalize(torch.randn(12, TEACHER_SIZE, generator=rng))
-    return Shapes(rasters, torch.arange(12) % 2, taught)
+    teacher_codes = torch.nn.functional.normalize(torch.randn(12, TEACHER_SIZE, generator=rng))
+    return Shapes(rasters, torch.arange(12) % 2, teacher_codes)
 
 
 def kill_during_step(run, step):

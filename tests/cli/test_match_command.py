@@ -11,7 +11,7 @@ from shapecode.geometry.primitives import box, join, lathe
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off
 from shapecode.matching.settings import matcher_settings
-from shapecode.studies.drc.score import Ruler
+from shapecode.studies.drc.score import GeodesicError
 
 MESH, MIRRORED = creature()
 V, F = MESH.vertices, MESH.faces
@@ -80,7 +80,7 @@ def test_details_and_picture(tmp_path, clean):
     details = json.loads((tmp_path / "d.json").read_text())
     ours, theirs = np.array(details["anchors"]).T
     assert set(ours) <= set(details["source_features"]["vertices"])
-    tips = Ruler(posed).between(theirs, np.stack([ours, MIRRORED[ours]])).min(axis=0)
+    tips = GeodesicError(posed).between(theirs, np.stack([ours, MIRRORED[ours]])).min(axis=0)
     assert np.median(tips) < 0.05
     assert (tmp_path / "new/p.PNG").read_bytes().startswith(b"\x89PNG")
 

@@ -4,7 +4,7 @@ import trimesh
 
 from helpers import real_data
 from shapecode.api import Library
-from shapecode.geometry.closest import to_triangles
+from shapecode.geometry.neighbours import to_triangles
 from shapecode.io.meshes import read_mesh
 from shapecode.shape.loading import load
 from small_sets import class_folders, moved, rows, written

@@ -16,7 +16,7 @@ from shapecode.embedders.transformers import dino, siglip
 from shapecode.embedders.untrained import Geometric
 from shapecode.geometry.axes import canonical_axes
 from shapecode.geometry.mesh import Mesh
-from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.metrics.retrieval import nearest_and_first_tier
 from shapecode.representations.settings import default_rasters
 from shapecode.representations.shapes import rasterise_shape
 from shapecode.shape.loading import load

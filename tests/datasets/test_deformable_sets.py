@@ -7,15 +7,15 @@ import pytest
 from helpers import creature, real_data
 from shapecode.datasets.deformable import load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
-from shapecode.datasets.deformable.indices import read_indices
+from shapecode.datasets.deformable.layouts import read_indices
 from shapecode.datasets.deformable.parts import part_named
-from shapecode.datasets.deformable.selection import select_sets
+from shapecode.datasets.selection import select_sets
 from shapecode.datasets.settings import AlteredSettings, CreatureSettings
 from shapecode.geometry.geodesics import Graph
 from shapecode.io.writing import write_off
 from shapecode.storage.records import read_rows, write_json
 from shapecode.studies.drc import score
-from shapecode.studies.drc.score import Ruler
+from shapecode.studies.drc.score import GeodesicError
 from shapecode.studies.drc.stages import generate_creatures
 from shapecode.studies.drc.tables import score_table
 from shapecode.studies.settings import MatchingSettings
@@ -66,7 +66,7 @@ def test_generated_poses_are_closed_nearly_isometric_and_mirrored_by_their_landm
         marks = benchmark.specimens[pair.source].landmarks
         meshes = [benchmark.specimens[name].load() for name in (pair.source, pair.target)]
         assert len(meshes[0].vertices) - len(meshes[0].faces) // 2 == 2
-        ours, theirs = (Ruler(mesh).among(marks.vertices) for mesh in meshes)
+        ours, theirs = (GeodesicError(mesh).among(marks.vertices) for mesh in meshes)
         assert np.abs(ours - theirs).mean() < 0.06 * ours.mean()
         assert np.abs(ours - ours[marks.mirrored][:, marks.mirrored]).mean() < 0.06 * ours.mean()
         assert (marks.mirrored != np.arange(len(ours))).sum() == (
@@ -178,7 +178,7 @@ def test_the_evaluator_reproduces_blended_intrinsic_maps_published_errors(name):
     benchmark = load_benchmark(ROWS[name] | {"data": data})
     for row in read_rows(data / ROWS[name]["published_errors"])[::20].itertuples():
         source, target = (
-            Ruler(benchmark.specimens[end].load()) for end in (row.source, row.target)
+            GeodesicError(benchmark.specimens[end].load()) for end in (row.source, row.target)
         )
         mapped = read_indices(benchmark.published_maps[row.source, row.target])[:, 0]
         error = target.between(mapped[source.samples], source.samples).mean()

@@ -16,8 +16,8 @@ from helpers import real_data
 from loopback import TOKEN, hub_environment, serving
 from miniature import seven_zipped, tarred, zipped
 from shapecode.datasets import download, fetching
+from shapecode.datasets.download import unpack
 from shapecode.datasets.sources import Sources
-from shapecode.datasets.unpacking import unpack
 from shapecode.runner.settings import resolve_settings
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError, ShapecodeError

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from helpers import MESH_FILES, generated_mesh
 from preparing import DATASETS, prepare
 from shapecode.cli.main import main
-from shapecode.datasets.annotated.own_labels import read_keypoints, read_parts
-from shapecode.datasets.annotated.selection import own_files
+from shapecode.datasets.label_files import read_keypoints, read_parts
 from shapecode.datasets.own import list_shapes
+from shapecode.datasets.selection import own_files
 from shapecode.datasets.settings import ClassesSettings, DownloadSettings
 from shapecode.datasets.sources import Sources
 from shapecode.datasets.splitting import separate_splits, with_test_split

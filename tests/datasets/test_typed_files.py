@@ -5,9 +5,8 @@ import pytest
 import trimesh
 
 from helpers import TESTS
-from shapecode.datasets.annotated.own_labels import read_parts
 from shapecode.datasets.deformable.landmarks import read_landmarks
-from shapecode.datasets.label_lists import read_labels
+from shapecode.datasets.label_files import read_labels, read_parts
 from shapecode.datasets.own import list_shapes
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off, write_ply

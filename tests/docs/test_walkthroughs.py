@@ -13,7 +13,7 @@ import trimesh
 
 from helpers import shrunk
 from shapecode.embedders.transformers import dino
-from shapecode.report.references import references
+from shapecode.report.overview import references
 from shapecode.storage.records import read_rows
 from shapecode.support.bundle import ROOT, bundled_yaml
 from small_sets import need

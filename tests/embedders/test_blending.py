@@ -6,11 +6,11 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import average_precision_score
 
-from shapecode.datasets.folds import are_few, rounds, with_folds
+from shapecode.datasets.splitting import are_few, rounds, with_folds
 from shapecode.embedders import blending
 from shapecode.embedders.labelling import Predictions, SupportSet
 from shapecode.embedders.untrained import Geometric
-from shapecode.metrics.softmax import softmax
+from shapecode.metrics.classification import softmax
 from shapecode.studies.unicode.classification import fitting as ridge
 
 KINDS = np.arange(200) % 4

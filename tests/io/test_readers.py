@@ -14,7 +14,8 @@ from scipy.spatial.transform import Rotation
 from helpers import MESH_FILES, generated_mesh
 from shapecode.datasets.own import list_shapes
 from shapecode.geometry.mesh import area_vectors, triangle_areas
-from shapecode.io import lines, scanning
+from shapecode.io import rows as lines
+from shapecode.io import scanning
 from shapecode.io.finding import find_meshes
 from shapecode.io.meshes import parse_polygons, read_mesh
 from shapecode.io.polygons import FormatError

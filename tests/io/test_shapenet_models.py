@@ -10,7 +10,7 @@ import trimesh
 from helpers import real_data
 from shapecode.geometry.frame import to_frame, upright_rotation
 from shapecode.geometry.voxelisation import solid_voxels
-from shapecode.io.binvox import Binvox
+from shapecode.io.arrays import Binvox
 from shapecode.io.meshes import read_mesh
 from shapecode.support.bundle import bundled_yaml
 

@@ -9,31 +9,29 @@ from scipy.spatial.transform import Rotation
 from skimage.measure import marching_cubes
 
 from helpers import ball, creature, mesh_of, real_data
-from shapecode.datasets.deformable.cuts import cut
 from shapecode.datasets.deformable.disguise import disguise
+from shapecode.datasets.deformable.layouts import cut
+from shapecode.geometry.arap import kabsch_rotations, nearest_rotations
 from shapecode.geometry.geodesics import boundary_edges
 from shapecode.geometry.mesh import area_vectors
-from shapecode.geometry.orientation import outward_faces
-from shapecode.geometry.subdivision import subdivided
-from shapecode.geometry.surface import Surface
+from shapecode.geometry.surface import Surface, outward_faces, subdivided
 from shapecode.io.meshes import read_mesh
-from shapecode.matching.analysis import outline
-from shapecode.matching.methods.drape.arap import best_rotations, nearest_rotations
-from shapecode.matching.methods.drape.closest import closest
+from shapecode.matching.analysis import sample_geodesics
+from shapecode.matching.methods.drape import drape
 from shapecode.matching.methods.drape.coarse_pair import CoarsePair
-from shapecode.matching.methods.drape.method import drape
-from shapecode.matching.methods.drape.piecing import pieced_poses
+from shapecode.matching.methods.drape.fitting import closest_both_ways
+from shapecode.matching.methods.drape.piecing import piecewise_rigid_poses
 from shapecode.matching.methods.drape.proxy import Proxy
-from shapecode.matching.methods.drape.tailoring import tailored
+from shapecode.matching.methods.drape.refinement import adapt_rest_shape
 from shapecode.matching.result import DOUBTFUL
 from shapecode.matching.settings import AnalysisSettings, DrapeSettings
-from shapecode.studies.drc.score import Ruler
+from shapecode.studies.drc.score import GeodesicError
 
 QUICK = {"guesses": 300, "starts": 4, "pieced_starts": 0, "finalists": 2}
 
 
 def proxy_of(mesh):
-    return Proxy.of(outline(mesh, AnalysisSettings()))
+    return Proxy.of(sample_geodesics(mesh, AnalysisSettings()))
 
 
 @cache
@@ -45,7 +43,9 @@ def posed(species="biped", pose=0):
 
 def errors(found, order, species="biped", pose=1):
     """`order` holds each source vertex's true index."""
-    return Ruler(creature(species, pose)[0]).between(posed(species, pose)[1][found.dense], order)
+    return GeodesicError(creature(species, pose)[0]).between(
+        posed(species, pose)[1][found.dense], order
+    )
 
 
 def test_faces_end_up_outward_however_they_were_wound():
@@ -67,9 +67,9 @@ def test_subdivision_keeps_the_solid_and_leaves_no_crack():
 
 def test_closest_agrees_with_a_table_of_all_costs():
     rng = np.random.default_rng(0)
-    first, second, tolls = rng.random((70, 6)), rng.random((90, 6)), rng.random((70, 90), "f")
-    table = cdist(first, second, "sqeuclidean") + tolls
-    forward, backward = closest(first, second, tolls)
+    first, second, penalties = rng.random((70, 6)), rng.random((90, 6)), rng.random((70, 90), "f")
+    table = cdist(first, second, "sqeuclidean") + penalties
+    forward, backward = closest_both_ways(first, second, penalties)
     assert np.allclose(table[np.arange(70), forward], table.min(axis=1), rtol=1e-3)
     assert np.allclose(table[backward, np.arange(90)], table.min(axis=0), rtol=1e-3)
 
@@ -79,7 +79,7 @@ def test_turns_are_scipys_and_never_reflect():
     rest = rng.normal(size=(30, 3)) * [1, 1, 0.2]
     moved = Rotation.random(rng=rng).apply(rest * [1, 1, -1])
     expected, moments = Rotation.align_vectors(moved, rest)[0], (moved.T @ rest)[None]
-    assert np.allclose(best_rotations(moments), expected.as_matrix())
+    assert np.allclose(kabsch_rotations(moments), expected.as_matrix())
     guess = (expected * Rotation.from_rotvec([0.05, 0.02, 0.1])).as_matrix()[None]
     assert np.allclose(nearest_rotations(moments, guess), expected.as_matrix(), atol=0.01)
 
@@ -121,14 +121,17 @@ def test_a_part_matches_either_way_round():
         < 0.04
     )
     back, present = drape(whole, part, DrapeSettings(**QUICK), "target"), np.isin(order, kept)
-    assert Ruler(creature("quadruped")[0]).between(kept[back.dense], order)[present].mean() < 0.04
+    assert (
+        GeodesicError(creature("quadruped")[0]).between(kept[back.dense], order)[present].mean()
+        < 0.04
+    )
     assert np.median(back.vertex_confidence[~present]) < 0.1
     assert np.median(back.vertex_confidence[present]) > 0.6
 
 
 def test_pieced_poses_find_a_body_whose_extremities_are_joined():
     mesh, pitch = creature("quadruped", 1)[0], 0.03
-    tips = mesh.vertices[outline(mesh, AnalysisSettings()).features_in_file[1:5]]
+    tips = mesh.vertices[sample_geodesics(mesh, AnalysisSettings()).features_in_file[1:5]]
     rods = np.vstack([np.linspace(tips[i], tips[i + 2], 200) for i in range(2)])
     low = mesh.vertices.min(axis=0) - 0.1
     counts = (np.ptp(mesh.vertices, axis=0) + 0.2) // pitch
@@ -141,12 +144,12 @@ def test_pieced_poses_find_a_body_whose_extremities_are_joined():
     depth = np.minimum(depth, KDTree(rods).query(grid, distance_upper_bound=0.1)[0] - 0.025)
     vertices, faces, _, _ = marching_cubes(depth, 0, allow_degenerate=False)
     joined = mesh_of(low + pitch * vertices, faces.astype(int))
-    (cloth, order), form = posed("quadruped"), proxy_of(joined)
-    pair = CoarsePair(cloth, form, None, np.empty((0, 2), int))
-    best = min(map(pair.from_pose, pieced_poses(pair, 4)), key=lambda trial: trial.cost)
+    (solver, order), form = posed("quadruped"), proxy_of(joined)
+    pair = CoarsePair(solver, form, None, np.empty((0, 2), int))
+    best = min(map(pair.from_pose, piecewise_rigid_poses(pair, 4)), key=lambda trial: trial.cost)
     on_form = form.surface.to_file[KDTree(form.vertices).query(pair.form.points)[1]]
-    reached = joined.vertices[on_form[best.fit.forward[pair.node_of[cloth.cell_of]]]]
-    truth = mesh.vertices[order[cloth.surface.to_file]]
+    reached = joined.vertices[on_form[best.fit.forward[pair.node_of[solver.cell_of]]]]
+    truth = mesh.vertices[order[solver.surface.to_file]]
     assert np.median(np.linalg.norm(reached - truth, axis=1)) < 0.08
 
 
@@ -174,7 +177,7 @@ def test_landmarks_settle_a_symmetry_that_is_reported_without_them(turn):
     source, target = proxy_of(solid), proxy_of(other)
     found = drape(source, target, DrapeSettings(**QUICK), "neither", np.c_[marked, truth[marked]])
     assert np.array_equal(found.dense[marked], truth[marked])
-    assert Ruler(other).between(found.dense, truth).mean() < 0.03
+    assert GeodesicError(other).between(found.dense, truth).mean() < 0.03
     assert (
         drape(source, target, DrapeSettings(**QUICK), "neither").confidence
         < DOUBTFUL
@@ -187,7 +190,7 @@ def test_a_kneeling_child_with_fused_limbs():
     source, target = (read_mesh(folder / f"kid{number}.off") for number in ("19", "00"))
     ours, theirs = np.loadtxt(folder / "kid19_ref.txt", int)[::20].T - 1
     found = drape(proxy_of(source), proxy_of(target), DrapeSettings(), "neither")
-    assert Ruler(target).between(found.dense[ours], theirs).mean() < 0.1
+    assert GeodesicError(target).between(found.dense[ours], theirs).mean() < 0.1
 
 
 def test_handles_are_counted_whatever_the_holes():
@@ -204,7 +207,7 @@ def test_tailoring_takes_the_cloth_to_the_forms_proportions():
     tall = proxy_of(mesh_of(mesh.vertices * [1, 1.8, 1], mesh.faces))
     pair = CoarsePair(proxy_of(mesh), tall, None, np.empty((0, 2), int))
     nodes = [one.nodes_of_cells()[one.cell_of] for one in pair.proxies]
-    true = nodes[1][KDTree(pair.proxies[0].vertices).query(pair.cloth.cells.points)[1]]
-    cloths = pair.proxies[0], tailored(pair.from_map(true[:200]), true)
+    true = nodes[1][KDTree(pair.proxies[0].vertices).query(pair.solver.cells.points)[1]]
+    cloths = pair.proxies[0], adapt_rest_shape(pair.from_map(true[:200]), true)
     before, after = (np.ptp(one.vertices[:, 1]) / np.ptp(tall.vertices[:, 1]) for one in cloths)
     assert abs(1 - after) < abs(1 - before) / 2

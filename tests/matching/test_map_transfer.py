@@ -5,13 +5,13 @@ from scipy.spatial.transform import Rotation
 
 from helpers import ball, mesh_of
 from shapecode.datasets.deformable.landmarks import read_landmarks
-from shapecode.datasets.label_lists import read_labels
+from shapecode.datasets.label_files import read_labels
 from shapecode.io.mesh_file import MeshFile
 from shapecode.io.meshes import read_mesh
-from shapecode.io.textures import Texture
+from shapecode.io.polygons import Texture
 from shapecode.io.writing import write_textured_obj
 from shapecode.matching.result import Match
-from shapecode.matching.texturing import carried_texture
+from shapecode.matching.texturing import transfer_texture
 from shapecode.support.errors import BadFileError
 
 
@@ -102,7 +102,7 @@ def test_a_carried_texture_is_not_smeared_across_a_seam():
     dense = KDTree(target.vertices).query(source.vertices)[1]
     offsets = (source.vertices - target.vertices[dense]) / np.sqrt(target.area)
     found = Match(dense, offsets=offsets)
-    carried = carried_texture(source, target, Texture(corners, upper.astype(str), []), found)
+    carried = transfer_texture(source, target, Texture(corners, upper.astype(str), []), found)
     shifts = carried.corners - source.triangles[..., :2]
     assert np.abs(shifts - 10 * (carried.materials == "True")[:, None, None]).max() < 0.02
     heights = source.triangles[..., 2].mean(axis=1)

@@ -14,16 +14,15 @@ from shapecode.api.matching import analysed
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.analysis import SIGNATURE_COLUMNS
-from shapecode.matching.completion import interpolate
+from shapecode.matching.anchored import interpolate
+from shapecode.matching.methods import drc, ravac
 from shapecode.matching.methods.drc import make_examples
-from shapecode.matching.methods.drc import triplets as drc
 from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
-from shapecode.matching.methods.ravac import voting as ravac
 from shapecode.matching.settings import matcher_settings
 from shapecode.matching.shape import which_is_part
 from shapecode.storage.records import read_json
 from shapecode.studies.drc.score import (
-    Ruler,
+    GeodesicError,
     cumulative_curve,
     errors_with_flips,
     isometric_distortion,
@@ -62,10 +61,10 @@ def test_a_moved_shuffled_and_rescaled_copy_maps_onto_itself(method):
 def test_two_poses_match_far_better_than_chance(species, method):
     (source, mirrored), (target, _) = creature(species, 0), creature(species, 1)
     dense = match(analysed(source), analysed(target), method, "neither").dense
-    ruler = Ruler(target)
-    at = ruler.samples[:200]
-    error = min(ruler.between(dense[at], truth).mean() for truth in (at, mirrored[at]))
-    assert error < ruler.between(at, np.roll(at, 50)).mean() / 4
+    measure = GeodesicError(target)
+    at = measure.samples[:200]
+    error = min(measure.between(dense[at], truth).mean() for truth in (at, mirrored[at]))
+    assert error < measure.between(at, np.roll(at, 50)).mean() / 4
 
 
 def test_a_cut_is_seen_as_a_part_and_its_scale_is_searched():
@@ -77,14 +76,14 @@ def test_a_cut_is_seen_as_a_part_and_its_scale_is_searched():
         whole.faces[(from_foot[0, whole.faces] > 0.75).all(axis=1)], return_inverse=True
     )
     part = mesh_of(whole.vertices[kept], corners.reshape(-1, 3))
-    ours, theirs, ruler = analysed(part), analysed(whole), Ruler(whole)
+    ours, theirs, measure = analysed(part), analysed(whole), GeodesicError(whole)
     assert which_is_part(ours.outline, theirs.outline) == "source"
     assert which_is_part(theirs.outline, ours.outline) == "target"
     assert which_is_part(theirs.outline, theirs.outline) == "neither"
     searched, assumed = (match(ours, theirs, "ravac", part) for part in ("source", "neither"))
     assert searched.distortion < assumed.distortion
     assert (
-        min(ruler.between(searched.dense, truth).mean() for truth in (kept, mirrored[kept])) < 0.2
+        min(measure.between(searched.dense, truth).mean() for truth in (kept, mirrored[kept])) < 0.2
     )
 
 
@@ -158,16 +157,20 @@ def test_interpolation_finds_the_least_cost_vertex():
 
 
 def test_the_ruler_measures_in_units_of_root_area():
-    ruler = Ruler(ball())
-    assert ruler.diameter == pytest.approx(np.pi / np.sqrt(4 * np.pi), rel=0.08)
-    assert len(set(ruler.samples)) == 1024
+    measure = GeodesicError(ball())
+    assert measure.diameter == pytest.approx(np.pi / np.sqrt(4 * np.pi), rel=0.08)
+    assert len(set(measure.samples)) == 1024
     assert cumulative_curve(np.array([0, 0.1, 0.2, 0.9]))[[0, 21, 50]].tolist() == [0.25, 0.5, 0.75]
 
 
 def test_a_flip_is_forgiven_for_a_whole_pair_but_not_point_by_point():
-    ruler, landmarks, mirrored = Ruler(ball(2)), np.array([0, 1, 2, 3]), np.array([1, 0, 3, 2])
+    measure, landmarks, mirrored = (
+        GeodesicError(ball(2)),
+        np.array([0, 1, 2, 3]),
+        np.array([1, 0, 3, 2]),
+    )
     maps = np.array([[0, 1, 2, 3], [1, 0, 3, 2], [0, 1, 3, 2]])
-    assert (errors_with_flips(ruler, maps, landmarks, mirrored) > 0).sum(axis=1).tolist() == [
+    assert (errors_with_flips(measure, maps, landmarks, mirrored) > 0).sum(axis=1).tolist() == [
         0,
         0,
         2,
@@ -176,7 +179,7 @@ def test_a_flip_is_forgiven_for_a_whole_pair_but_not_point_by_point():
 
 def test_distortion_ignores_size_and_is_the_mean_over_pairs():
     mesh, _ = creature()
-    small, large = Ruler(mesh), Ruler(mesh_of(7 * mesh.vertices, mesh.faces))
+    small, large = GeodesicError(mesh), GeodesicError(mesh_of(7 * mesh.vertices, mesh.faces))
     assert isometric_distortion(small, large, np.array([[0, 0], [5, 5], [9, 9]])) < 1e-9
     expected = small.among(np.array([0, 5, 9]))[np.triu_indices(3, 1)].mean() / small.diameter
     assert isometric_distortion(small, large, np.array([[0, 0], [5, 0], [9, 0]])) == pytest.approx(

@@ -17,19 +17,19 @@ from shapecode.api import BadFileError, ShapecodeError, match, register
 from shapecode.api import matching as front
 from shapecode.cli.main import main
 from shapecode.cli.register import _is_result
-from shapecode.datasets.deformable.cuts import cut
 from shapecode.datasets.deformable.disguise import disguise
-from shapecode.datasets.deformable.template_landmarks import read_template_landmarks
+from shapecode.datasets.deformable.landmarks import read_template_landmarks
+from shapecode.datasets.deformable.layouts import cut
+from shapecode.geometry.arap import Cells
 from shapecode.geometry.cloud_mesh import cloud_mesh
 from shapecode.geometry.mesh import area_vectors
 from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.surface import Surface
 from shapecode.io.derived import origin_mark
 from shapecode.io.writing import write_off, write_ply
-from shapecode.matching.methods.drape.cells import Cells
 from shapecode.matching.registration import collection as registering
-from shapecode.matching.registration.laying import lay
-from shapecode.matching.registration.procrustes import shape_space
+from shapecode.matching.registration.collection import shape_space
+from shapecode.matching.registration.fitting import fit_template
 from shapecode.matching.settings import DrapeSettings
 from shapecode.storage.records import read_rows
 
@@ -128,8 +128,8 @@ def test_the_command_lays_the_template_carries_its_data_and_resumes(tmp_path, mo
         assert (laid.area_faces < 0.01 * 1e6 * TEMPLATE.face_areas).mean() < 0.005
         forward, back = (np.loadtxt(f"scans/out/{pose}.{way}.txt", int) for way in ("map", "back"))
         assert (back[forward] == np.arange(len(forward))).mean() > 0.5
-        carried = np.loadtxt(f"scans/out/{pose}.labels.txt", str)
-        assert (carried == sides[orders[pose]]).mean() > 0.93
+        skin_points = np.loadtxt(f"scans/out/{pose}.labels.txt", str)
+        assert (skin_points == sides[orders[pose]]).mean() > 0.93
         _, tip, _ = csv.reader(Path(f"scans/out/{pose}.landmarks.csv").read_text().splitlines())
         assert tip[0] == "'=tip" and np.array(tip[1:], float) == pytest.approx(laid.vertices[5])
     space = np.load("scans/out/collection/shape_space.npz")
@@ -156,7 +156,7 @@ def test_what_a_partial_target_lacks_keeps_its_size():
 def test_stretch_is_measured_from_the_template_itself():
     surface = Surface.of(TEMPLATE)
     tall = Surface.of(mesh_of(TEMPLATE.vertices * [1, 1.8, 1], TEMPLATE.faces))
-    laid = lay(surface, tall, tall.vertices, np.ones(len(tall.vertices), bool), True)
+    laid = fit_template(surface, tall, tall.vertices, np.ones(len(tall.vertices), bool), True)
     a, b = Cells.of_mesh(surface.vertices, surface.faces).near
     before, after = (
         np.linalg.norm(one.vertices[a] - one.vertices[b], axis=1) for one in (surface, tall)

@@ -4,8 +4,7 @@ import yaml
 from helpers import DEFAULTS
 from shapecode.api import ShapecodeError, compare
 from shapecode.cli.main import main
-from shapecode.report.cells import MISSING
-from shapecode.report.tables import Table, write_table
+from shapecode.report.tables import MISSING, Table, write_table
 from shapecode.runner.settings import merged, resolve_settings
 from shapecode.storage.run_record import RunRecord, read_runs
 

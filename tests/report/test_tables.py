@@ -5,8 +5,7 @@ import pytest
 
 from helpers import compiled_latex
 from shapecode.report import spread
-from shapecode.report.cells import MISSING
-from shapecode.report.tables import Finding, Table, write_table
+from shapecode.report.tables import MISSING, Finding, Table, write_table
 from shapecode.storage.records import read_json
 
 

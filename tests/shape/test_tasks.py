@@ -130,7 +130,8 @@ class Extents(Embedder):
 
 def test_a_new_embedder_is_cached_until_its_settings_or_its_code_change(tmp_path):
     def run(power):
-        program = f"import mine, shapecode.api as api; print(api.Collection('a.off', mine.Extents({power})).codes.sum())"
+        codes = f"api.Collection('a.off', mine.Extents({power})).codes"
+        program = f"import mine, shapecode.api as api; print({codes}.sum())"
         done = subprocess.run(
             [sys.executable, "-B", "-c", program],
             cwd=tmp_path,

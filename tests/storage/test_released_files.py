@@ -21,7 +21,7 @@ from shapecode.embedders.transformers import dino
 from shapecode.geometry.frame import upright_rotation
 from shapecode.geometry.local_features import local_features
 from shapecode.io.writing import write_off
-from shapecode.matching.registration.procrustes import shape_space
+from shapecode.matching.registration.collection import shape_space
 from shapecode.storage.codes import read_codes, write_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.run_record import read_runs
@@ -65,8 +65,8 @@ def test_parts_of_version_1_give_what_they_gave_and_still_find_a_pose():
     (category,) = categories_named(model.files, "chair").values()
     cloud = RasterStore(RELEASED / "rasters.zarr").read("points", np.array([0]))[0]
     code = read_codes(RELEASED / "0.2.0/codes.h5").means["voxels"][0]
-    chances = category.head.chances(local_features(cloud), code).mean(axis=0)
-    assert dict(zip(category.parts, chances, strict=True)) == pytest.approx(then, abs=1e-4)
+    probabilities = category.head.probabilities(local_features(cloud), code).mean(axis=0)
+    assert dict(zip(category.parts, probabilities, strict=True)) == pytest.approx(then, abs=1e-4)
     found = model.segment((chair.vertices @ upright_rotation("-x", "y"), chair.faces))
     assert (found.category, found.up, found.front) == ("chair", "-x", "y")
 
@@ -104,7 +104,7 @@ def test_a_model_of_version_3_and_parts_of_version_2_give_what_they_gave():
         assert decoded == pytest.approx(then[name]["decoded"], rel=1e-3)
     head = load_categories(RELEASED / "0.4.0/parts.safetensors")["cloud"].head
     cloud, code = rasters["points"][0].numpy(), np.float32(then["points"]["code"])
-    found = head.chances(local_features(cloud), code)
+    found = head.probabilities(local_features(cloud), code)
     assert found[:8, 0].tolist() == pytest.approx(then["parts"], abs=1e-4)
 
 

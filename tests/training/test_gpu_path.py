@@ -82,7 +82,7 @@ def test_the_gpus_chamfer_agrees_with_the_cpus(monkeypatch):
 
 def test_jobs_take_different_gpus_and_a_killed_job_frees_its_own(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    script = "from shapecode.training.gpu_locks import claim_one;"
+    script = "from shapecode.training.devices import claim_one;"
     script += "print(claim_one('ab'), flush=True); input()"
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     jobs = []

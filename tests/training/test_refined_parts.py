@@ -17,7 +17,9 @@ from tiny_training import CPU, SIZES, objective, random_shapes
 def test_the_teachers_term_is_a_cosine_distance():
     refined, batch = objective("refined").eval(), random_shapes().batch(torch.arange(6), CPU)
     imitated = refined.imitation(refined.model.encode("views", batch.rasters["views"]))
-    expected = refined.recipe.teacher * (1 - torch.cosine_similarity(imitated, batch.taught).mean())
+    expected = refined.recipe.teacher * (
+        1 - torch.cosine_similarity(imitated, batch.teacher_codes).mean()
+    )
     torch.testing.assert_close(refined(batch).teacher["views"], expected)
 
 
@@ -27,10 +29,15 @@ def test_the_metric_adds_the_classes_distance_and_decoders_undo_it(monkeypatch):
     refined, shapes = objective("refined").eval(), random_shapes()
     model, clouds = refined.model, shapes.rasters["points"]
     means = model.encode("points", clouds)
-    decoded, chances = model.decode("points", means), refined.linear["shared"](means).softmax(dim=1)
+    decoded, probabilities = (
+        model.decode("points", means),
+        refined.linear["shared"](means).softmax(dim=1),
+    )
     metric = model.metric = learn_metric(refined, shapes, 0)
     codes = model.encode("points", clouds)
-    squares = (torch.pdist(means) / metric.spread) ** 2 + (CLASS_WEIGHT * torch.pdist(chances)) ** 2
+    squares = (torch.pdist(means) / metric.spread) ** 2 + (
+        CLASS_WEIGHT * torch.pdist(probabilities)
+    ) ** 2
     torch.testing.assert_close(torch.pdist(codes), squares.sqrt(), rtol=1e-3, atol=0)
     cells = (split_code(one)[0] for one in (codes * metric.spread + metric.centre, means))
     torch.testing.assert_close(*cells)

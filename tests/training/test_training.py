@@ -201,12 +201,16 @@ def test_fusion_weights_match_the_closed_form():
 
 def test_contrastive_loss_matches_the_closed_form():
     # Orthogonal codes: each is 1 / 0.1 nearer to its own shape than to the three others.
-    codes, own, surprise = [torch.eye(4), 3 * torch.eye(4)], torch.eye(4), np.log1p(3 * np.exp(-10))
-    assert contrastive_loss(codes, own).item() == pytest.approx(surprise, rel=1e-2)
+    codes, own, cross_entropy = (
+        [torch.eye(4), 3 * torch.eye(4)],
+        torch.eye(4),
+        np.log1p(3 * np.exp(-10)),
+    )
+    assert contrastive_loss(codes, own).item() == pytest.approx(cross_entropy, rel=1e-2)
     assert contrastive_loss([torch.ones(4, 2)] * 3, own).item() == pytest.approx(np.log(4))
     # In classes of two, half of the kinship goes to a shape that is 10 further off.
     pairs = kin_targets(torch.tensor([0, 0, 1, 1]), 0.2)
-    assert contrastive_loss(codes, pairs).item() == pytest.approx(surprise + 0.1 * 10)
+    assert contrastive_loss(codes, pairs).item() == pytest.approx(cross_entropy + 0.1 * 10)
 
 
 def test_unlabelled_shapes_are_no_ones_kin():
@@ -280,7 +284,10 @@ def test_turned_copies_join_the_training_shapes_with_no_label_and_no_teacher(tmp
     before = random_shapes()
     after = before.with_unlabelled(RasterStore(tmp_path / "turned"))
     assert after.labels.tolist() == [*before.labels.tolist(), UNLABELLED]
-    assert torch.equal(after.taught[:-1], before.taught) and not after.taught[-1].any()
+    assert (
+        torch.equal(after.teacher_codes[:-1], before.teacher_codes)
+        and not after.teacher_codes[-1].any()
+    )
     assert all((after.rasters[name][-1].numpy() == copy[name]).all() for name in NAMES)
 
 

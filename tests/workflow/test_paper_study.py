@@ -13,7 +13,7 @@ from paper_project import RESULTS, jobs_in
 from shapecode.runner.settings import resolve_settings
 from shapecode.storage.records import read_rows
 from shapecode.storage.run_record import read_runs
-from shapecode.support.trees import differing_settings
+from shapecode.support.text import differing_settings
 
 
 def test_missing_data_is_listed_before_any_work(project):
@@ -148,7 +148,8 @@ def test_without_its_classes_a_study_still_reports_but_fails(tmp_path):
 @pytest.mark.parametrize("setting", ["mirror", "mirorr"])
 def test_a_key_on_the_command_line_reaches_no_log(tmp_path, setting):
     with serving({}) as server:
-        given = f"downloads={{enabled: true, retries: 0, {setting}: '{server.address}/{TOKEN}?key={TOKEN}'}}"
+        address = f"{server.address}/{TOKEN}?key={TOKEN}"
+        given = f"downloads={{enabled: true, retries: 0, {setting}: '{address}'}}"
         settings = {"study": "open", "matching": {"sets": []}, "segmentation": {"set": "none"}}
         done = run_workflow(tmp_path, settings, "data", "--verbose", "--config", given)
     assert done.returncode == 1 and TOKEN not in done.stdout

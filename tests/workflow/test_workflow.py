@@ -12,8 +12,8 @@ from shapecode.api import Model
 from shapecode.storage.codes import read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
-from shapecode.training.classifier import load_classifiers
 from shapecode.training.frozen import FrozenModel
+from shapecode.training.heads import load_classifiers
 
 
 def test_the_report_is_whole_and_self_contained(project):

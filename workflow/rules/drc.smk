@@ -119,7 +119,7 @@ rule dissect:
     params:
         **stage(
             "drc.dissect:dissect_drc",
-            "datasets.deformable.princeton",
+            "datasets.deformable.layouts",
             seed=SEED,
             sets=lambda _: DATA.dissected_sets(),
             svm=MATCHING.svm,

@@ -13,7 +13,7 @@ use rule catalogue as catalogue_benchmark with:
     params:
         **stage(
             "unicode.data.stages:list_catalogue",
-            lambda w: f"datasets.{DATA.collections[w.collection]['layout']}",
+            lambda w: f"datasets.layouts:read_{DATA.collections[w.collection]['layout']}",
             dataset=lambda w: DATA.collections[w.collection],
             keep_clutter=True,
         ),

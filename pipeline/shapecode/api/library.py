@@ -104,7 +104,7 @@ class Library:
         guess: bool = False,
         up: str | None = None,
     ) -> list[Label]:
-        """From `examples` (class folders, a table, or shapes by label), `classes`' names or the model.
+        """From `examples` (folders, a table or shapes by label), `classes`' names or the model.
 
         With `guess`, a shape that is like none of the classes gets the likeliest.
         """
@@ -134,7 +134,7 @@ class Library:
         return self.collect(shapes, self.embedder() if self.folder else Signature()).duplicates()
 
     def browse(self, shapes: Shapes, page: PathLike, up: str | None = None) -> None:
-        """Write one HTML page that needs no network. `up` is the files' up axis, for the pictures."""
+        """Write one HTML page that needs no network. `up` is the files' up axis."""
         self.collect(shapes, self.embedder(), MOST_BROWSED).browse(page, up)
 
     def _text(self, shapes: Shapes, up: str | None) -> "TextImage":

@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shapecode.matching.methods import DEFAULT, MATCHERS, PARTS, Matcher, matcher
-from shapecode.matching.plausibility import check_alike
 from shapecode.matching.result import DOUBTFUL, NO_PAIRS, Match
 from shapecode.matching.running import run_matcher
 from shapecode.matching.settings import AnalysisSettings, DrapeSettings, matcher_settings
-from shapecode.matching.shape import AnalysedShape, analyse_shape, which_is_part
+from shapecode.matching.shape import AnalysedShape, analyse_shape, check_alike, which_is_part
 from shapecode.shape.loading import PathLike, ShapeLike, load
 from shapecode.shape.sources import Source
 from shapecode.storage.cache import DATABASE
@@ -61,11 +60,13 @@ def match(
 
 
 def check_part(part: str) -> None:
+    """Refuse a `part` that is not one of PARTS."""
     if part not in PARTS:
         raise ShapecodeError(f"part is one of {', '.join(PARTS)}, not {part!r}")
 
 
 def chosen_matcher(method: str) -> Matcher:
+    """The row of a built-in matcher, or one for the user's module at this import path."""
     if method not in MATCHERS and not is_within("shapecode.matching.methods", method):
         if not source_of(method):
             names = ", ".join(MATCHERS)
@@ -110,6 +111,7 @@ def analysed(given: ShapeLike | AnalysedShape, keep_clutter: bool = False) -> An
 
 
 def labels_of(shape: AnalysedShape) -> Array:
+    """The body part (F,) of each feature point, by DRC's shipped SVM."""
     # Most matchers need no labels, and scikit-learn takes a second to load.
     from shapecode.matching.methods.drc.recognition import shipped_labels
 

@@ -24,6 +24,7 @@ FLAGS = {"collection_via": "--in-via", "keep_clutter": "--keep-clutter"}
 
 
 def run(command: str, **options: Any) -> int:
+    """Run one of the five commands with its parsed options. Gives the exit status."""
     _check_options(command, options)
     model, refuse = options.pop("model"), Refusals()
     # Without a model, only words and pictures need to know which way is up.
@@ -50,6 +51,7 @@ def search(
     output: Path | None,
     sheet: Path | None,
 ) -> None:
+    """Print the `count` nearest shapes to each query, or to the phrase `text`."""
     check_suffix(output, ".csv")
     check_suffix(sheet, ".png", ".pdf")
     if count < 1:
@@ -85,6 +87,7 @@ def search(
 
 
 def encode(library: Library, paths: list[Path], via: str | None, output: Path | None) -> None:
+    """Write the shapes' codes as CSV, or as a store if `output` is one."""
     check_suffix(output, ".csv", *STORE_SUFFIXES)
     stores = bool(output and is_store(output))
     if output and stores:
@@ -116,6 +119,7 @@ def classify(
     output: Path | None,
     up: str | None = None,
 ) -> None:
+    """Print each shape's label and confidence."""
     check_suffix(output, ".csv")
     if examples and output and output.exists() and examples.exists() and output.samefile(examples):
         raise BadFileError(output, "holds the examples, which a result must not replace")
@@ -133,6 +137,7 @@ def classify(
 
 
 def duplicates(library: Library, paths: list[Path], output: Path | None) -> None:
+    """Print the groups of copies, a row for each file."""
     check_suffix(output, ".csv")
     rows = (
         [str(number), str(copy.name), f"{copy.difference:.5f}", f"{copy.scale:.4g}"]
@@ -143,6 +148,7 @@ def duplicates(library: Library, paths: list[Path], output: Path | None) -> None
 
 
 def browse(library: Library, paths: list[Path], up: str | None, output: Path) -> None:
+    """Write the collection's page to `output`."""
     check_suffix(output, ".html", ".htm")
     library.browse(paths, output, up)
 

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from shapecode.report.cells import MISSING
 from shapecode.report.comparing import Comparison, Line, compare
+from shapecode.report.tables import MISSING
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.text import listed
 
 
 def run(folders: list[Path], tables: list[str] | None) -> int:
+    """Print how the `folders` differ, in all their tables or those named. Gives the exit status."""
     compared = compare(*folders)
     if unknown := sorted(set(tables or []) - compared.tables.keys()):
         raise ShapecodeError(
@@ -28,7 +29,7 @@ def run(folders: list[Path], tables: list[str] | None) -> int:
         _print("Settings that differ", ["setting", *names], rows)
     elif all(compared.runs):
         print("The settings are the same.\n")
-    change = ["change"] * (len(names) == 2)
+    change = ["change"] if len(names) == 2 else []
     for name in tables or compared.tables:
         lines = compared.tables[name]
         if tables or any(len(set(line.values)) > 1 for line in lines):

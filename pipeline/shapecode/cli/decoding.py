@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 
 
 def run(command: str, model: Path, keep_clutter: bool, weights: Path | None, **options: Any) -> int:
+    """Run `translate` or `segment` with the model in this folder. Gives the exit status."""
     refuse = Refusals()
     globals()[command](Model(model, keep_clutter=keep_clutter, weights=weights), refuse, **options)
     return refuse.exit_status
@@ -43,6 +44,7 @@ def translate(
     up: str | None,
     front: str | None,
 ) -> None:
+    """Decode each shape into the representation `to`, or into all, under `output`."""
     model.files.check_names(to)
     embedder, names = model.embedder(via, up, front), [to] if to else model.representations
     if not (kinds := {name: kind for name in names if (kind := files(name))}):
@@ -81,6 +83,7 @@ def segment(
     up: str | None,
     front: str | None,
 ) -> None:
+    """Write each shape's part labels and a picture of them under `output`."""
     categories_named(model.files, category)
     model.files.check_names(via)
     allowed_rotations(up, front)

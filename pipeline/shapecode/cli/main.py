@@ -18,6 +18,7 @@ SHARED_MODULES = {
 
 
 def main(arguments: list[str] | None = None) -> int:
+    """Run the command in `arguments`, by default the process's own. Gives the exit status."""
     if sys.platform == "win32":
         sys.exit("error: shapecode needs Linux or macOS; on Windows, run it under WSL")
     if arguments is None:

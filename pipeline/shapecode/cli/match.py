@@ -10,7 +10,7 @@ import numpy as np
 from shapecode.api.matching import analysed, chosen_matcher, labels_of, match
 from shapecode.cli.outputs import check_suffix, spare_labels
 from shapecode.datasets.deformable.landmarks import read_landmarks
-from shapecode.datasets.label_lists import read_labels
+from shapecode.datasets.label_files import read_labels
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.mesh_file import MeshFile
 from shapecode.io.meshes import PARSERS
@@ -19,7 +19,7 @@ from shapecode.matching.analysis import UnmatchableError
 from shapecode.matching.methods import DEFAULT, MATCHERS
 from shapecode.matching.result import Match
 from shapecode.matching.shape import AnalysedShape
-from shapecode.matching.texturing import carried_texture
+from shapecode.matching.texturing import transfer_texture
 from shapecode.shape import MeshShape
 from shapecode.shape.loading import load
 from shapecode.storage.atomic import is_stream, replacing
@@ -47,6 +47,7 @@ def run(
     texture: Path | None,
     keep_clutter: bool,
 ) -> int:
+    """Match `source` to `target`, and write the map and all else that is asked for."""
     method = method.lower() if method.lower() in MATCHERS else method
     if (landmarks or confidence) and not chosen_matcher(method).landmarks:
         raise ShapecodeError(
@@ -77,7 +78,7 @@ def run(
             write_json(draft, _details(found, [ours, theirs]) | {"method": method})
     extras.write(meshes, found, up or "y", f"{source.name} to {target.name}")
     if found.warning:
-        steer = "; --landmarks can steer it" * chosen_matcher(method).landmarks
+        steer = "; --landmarks can steer it" if chosen_matcher(method).landmarks else ""
         print(f"warning: {found.warning}. Check it with --picture{steer}", file=sys.stderr)
     return 0
 
@@ -149,7 +150,7 @@ class Extras:
             with replacing(self.colours) as draft:
                 write_ply(draft, source.vertices, source.faces, red=red, green=green, blue=blue)
         if self.texture:
-            carried = carried_texture(source, target, self._texture, found)
+            carried = transfer_texture(source, target, self._texture, found)
             with replacing(self.texture) as draft:
                 write_textured_obj(draft, source, carried, self.texture.parent)
         if self.picture:

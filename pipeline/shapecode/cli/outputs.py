@@ -42,6 +42,7 @@ def list_files(
 
 
 def check_suffix(path: Path | None, *suffixes: str) -> None:
+    """Refuse an output whose name ends in none of the `suffixes`. A stream passes."""
     if path and not is_stream(path) and (path.suffix.lower() not in suffixes or path.is_dir()):
         raise BadFileError(path, f"this result must be a file ending in {' or '.join(suffixes)}")
 

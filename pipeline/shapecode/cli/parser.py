@@ -40,6 +40,7 @@ class _Version(Action):
 
 
 def build_parser() -> ArgumentParser:
+    """The parser of every command but `run` and `redraw`, whose options go on to Snakemake."""
     parser = ArgumentParser(prog="shapecode", epilog="example: shapecode classify --help")
     parser.add_argument(
         "--version", action=_Version, nargs=0, default=SUPPRESS, help="show the version and exit"

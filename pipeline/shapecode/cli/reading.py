@@ -24,6 +24,7 @@ FILES_PER_WORKER = 100  # fewer take less time than starting one does
 
 
 def run(command: str, paths: list[Path], **options: Any) -> int:
+    """Run `inspect` or `rasterise` on files and folders. Gives the exit status."""
     refuse = Refusals()
     jobs = [Job((str(path),)) for path in list_files(paths, refuse)]
     globals()[command](jobs, refuse, **options)
@@ -31,6 +32,7 @@ def run(command: str, paths: list[Path], **options: Any) -> int:
 
 
 def inspect(jobs: list[Job], refuse: Refuse, as_json: bool, keep_clutter: bool) -> None:
+    """Print what each file holds, as text or as a line of JSON."""
     for at, shape in map_jobs("inspect", partial(_read, keep_clutter), jobs, refuse):
         path, facts = as_text(str(jobs[at].sources[0])), _facts(shape)
         if as_json:
@@ -43,6 +45,7 @@ def inspect(jobs: list[Job], refuse: Refuse, as_json: bool, keep_clutter: bool) 
 def rasterise(
     jobs: list[Job], refuse: Refuse, output: Path, up: str, front: str | None, keep_clutter: bool
 ) -> None:
+    """Write each shape's voxels, points and views under `output`."""
     from shapecode.storage.rasters import write_store  # Zarr is slow to load
 
     work = partial(_rasterise, upright_rotation(up, front), keep_clutter)

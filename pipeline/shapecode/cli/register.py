@@ -6,23 +6,23 @@ import numpy as np
 
 from shapecode.api.matching import register
 from shapecode.cli.outputs import Refusals, ResultFolder, list_files
-from shapecode.datasets.deformable.template_landmarks import read_template_landmarks
-from shapecode.datasets.label_lists import read_labels
+from shapecode.datasets.deformable.landmarks import read_template_landmarks
+from shapecode.datasets.label_files import read_labels
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.derived import mark_of, origin_mark
 from shapecode.io.finding import find_shapes
 from shapecode.io.mesh_file import MeshFile
-from shapecode.io.textures import Texture
+from shapecode.io.polygons import Texture
 from shapecode.io.writing import write_ply, write_textured_obj
-from shapecode.matching.registration.carrying import Marks
+from shapecode.matching.registration.collection import Registration
 from shapecode.matching.registration.files import (
     COLLECTION,
+    BarycentricLandmarks,
     Specimen,
     check_collection,
     earlier_specimens,
     write_collection,
 )
-from shapecode.matching.registration.pair import Registration
 from shapecode.storage.atomic import replacing, write_csv
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
@@ -39,6 +39,7 @@ def run(
     up: str,
     keep_clutter: bool,
 ) -> int:
+    """Fit the template to each target, and write the results under `output`."""
     cargo = Cargo(MeshFile(template), labels, landmarks)
     tables = {path.resolve() for path in (labels, landmarks) if path}
 
@@ -101,7 +102,11 @@ class Cargo:
             self.texture = file.texture()
         self.labels = read_labels(labels, {"vertices": len(self.mesh.vertices)}) if labels else None
         self.named = read_template_landmarks(landmarks, self.mesh) if landmarks else {}
-        self.marks = Marks(self.mesh, np.array(list(self.named.values()))) if landmarks else None
+        self.marks = (
+            BarycentricLandmarks(self.mesh, np.array(list(self.named.values())))
+            if landmarks
+            else None
+        )
 
     def write(self, folder: ResultFolder, target: Path, specimen: Registration) -> Path:
         """Gives the registered mesh's path."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from shapecode.collection.rows import Rows, merge_rows, nearest, nearest_others
 from shapecode.embedders import Embedder
 from shapecode.embedders.labelling import Labeller
-from shapecode.shape import Shape
 from shapecode.shape.loading import PathLike
 from shapecode.shape.sources import Name, Shapes, Source, as_list, find_sources
 from shapecode.shape.tasks import Job, Task, cached_map

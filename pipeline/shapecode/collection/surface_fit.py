@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 from shapecode.embedders.normalised import distinct_points, standardise
 from shapecode.geometry.axes import canonical_axes, local_planes
-from shapecode.geometry.closest import to_triangles
 from shapecode.geometry.frame import AXIS_ROTATIONS
 from shapecode.geometry.mesh import area_vectors, triangle_areas, unit_normals
+from shapecode.geometry.neighbours import to_triangles
 from shapecode.geometry.sampling import sample_surface
 from shapecode.shape import Shape
 from shapecode.support.types import Array

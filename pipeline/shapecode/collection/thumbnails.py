@@ -83,8 +83,11 @@ def draw_sheet(
     path: Path, found: dict[Name, list[Hit]], shown: list[Collection], up: str | None
 ) -> None:
     """A row for each query. `shown` are the collections that the queries and the hits are in."""
-    from shapecode.report.figures import new_figure, show_picture  # Matplotlib is slow to load
-    from shapecode.report.fonts import find_fonts
+    from shapecode.report.figures import (  # Matplotlib is slow to load
+        find_fonts,
+        new_figure,
+        show_picture,
+    )
 
     panels = [
         [(query, "query"), *((name, f"{far:.3g} away") for name, far in hits[:MAX_RESULTS])]

@@ -1,4 +1,4 @@
-"""Each layout module lists the labelled shapes of data sets that are laid out its way."""
+"""Data sets: where they come from, how they are laid out, and how they are split."""
 
 from importlib import import_module
 from pathlib import Path
@@ -17,4 +17,5 @@ class Entry(NamedTuple):
 
 def list_shapes(data: Path, dataset: Json) -> list[Entry]:
     """In a fixed order, which is the split file's if there is one."""
-    return import_module(f"{__name__}.{dataset['layout']}").list_shapes(data, dataset)
+    read = getattr(import_module(f"{__name__}.layouts"), f"read_{dataset['layout']}")
+    return read(data, dataset)

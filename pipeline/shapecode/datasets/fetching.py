@@ -79,6 +79,8 @@ def fetch_file(address: str, name: str, folder: Path, recipe: Json) -> Path:
 
 
 def fetch_snapshot(address: str, folder: Path, recipe: Json) -> None:
+    """Download the files of a Hugging Face data set that `recipe` wants into `folder`."""
+
     def download() -> Path:
         options = _hub_options(address, folder, recipe)
         # Not snapshot_download, which passes a half-filled folder as whole if the host is down.
@@ -95,6 +97,7 @@ def fetch_snapshot(address: str, folder: Path, recipe: Json) -> None:
 
 
 def verified(path: Path, recipe: Json) -> Path:
+    """`path`, if it is the file that `recipe` describes. Otherwise a FetchError says why not."""
     if not path.is_file():
         raise FetchError(f"there is no file {path.name} at that address", lasting=True)
     with path.open("rb") as file:
@@ -166,6 +169,7 @@ def _retried(fetch: Callable[[], Path], address: str, name: str, recipe: Json) -
 
 
 def explained(error: BaseException, address: str) -> FetchError:
+    """A library's error as a few words that do not repeat the `address`."""
     chain: list[Any] = [error]
     while cause := chain[-1].__cause__ or chain[-1].__context__:
         chain.append(cause)

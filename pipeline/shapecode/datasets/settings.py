@@ -63,7 +63,8 @@ class ClassesSettings(Section):
     dataset: str = "generated"
     """a row of `datasets.yaml`"""
     up: Literal["auto", "any", "x", "y", "z", "-x", "-y", "-z"] | None = None
-    """the files' up axis, in place of the data set's own; `auto` guesses it, and `any` is for mixed poses"""
+    """the files' up axis, in place of the data set's own; `auto` guesses it, and `any` is for mixed
+    poses"""
     front: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
     """the axis that they face along"""
     validation_share: HeldOut = 0.1
@@ -71,16 +72,18 @@ class ClassesSettings(Section):
     test_share: HeldOut = 0.15
     """the share of each class held out for testing, if your shapes have no test split"""
     few_labels: Annotated[Whole, Field(ge=0)] = 20
-    """with no splits and fewer labels in the median class, [they are cross-validated](../docs/own-shapes.md#few-labels)"""
+    """with no splits and fewer labels in the median class, [they are
+    cross-validated](../docs/own-shapes.md#few-labels)"""
     max_bad_share: Share = 0.01
     """the run stops if a larger share of the files is bad"""
     keep_clutter: bool = False
-    """keep [stray points, far specks and floors](../docs/data.md#finding-the-object) in your shapes"""
+    """keep [stray points, far specks and floors](../docs/data.md#finding-the-object) in your
+    shapes"""
 
     @model_validator(mode="after")
     def _check_axes(self) -> Self:
         if self.front and (
-            self.up in (None, "auto") or str(self.up)[-1:] == self.front[-1] and self.up != "any"
+            self.up in (None, "auto") or (str(self.up)[-1:] == self.front[-1] and self.up != "any")
         ):
             raise ValueError("classes.front needs classes.up to name another axis")
         return self
@@ -94,7 +97,8 @@ class GeneratedSettings(Section):
     test_per_class: Count = 25
     """test shapes in each class"""
     damage: UpToOne = 0.7
-    """at 1 a shape loses about half its parts, is stretched up to twofold along each axis, and is turned by up to 30°"""
+    """at 1 a shape loses about half its parts, is stretched up to twofold along each axis, and is
+    turned by up to 30°"""
 
 
 class CreatureSettings(Section):

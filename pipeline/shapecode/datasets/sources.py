@@ -113,6 +113,7 @@ class Sources:
 
 
 def is_present(path: Path) -> bool:
+    """Whether it is a file, or a folder with some data in it."""
     if not path.is_dir():
         return path.is_file()
     return any(item.name[0] != "." and item.suffix not in NOT_CONTENT for item in path.iterdir())

@@ -44,6 +44,7 @@ def read_sheet(path: Path, columns: dict[str, list[str]], required: int) -> list
 
 
 def read_user_text(path: Path) -> str:
+    """The text of a small file that a user wrote, or an error that names it."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadFileError(path, f"larger than the limit of {MAX_BYTES // 2**20} MiB")

@@ -91,7 +91,7 @@ class Embedder(Task):
         return self.index(gallery)(queries)
 
     def descriptors(self, records: Array) -> Array:
-        """Records (N,) as the labelling and the map read them: a `code` of length 1, no spectrum."""
+        """Records (N,) as labels and the map read them: a `code` of length 1, no spectrum."""
         codes = self.codes(records)
         table = np.full(len(codes), np.nan, descriptor_type(codes.shape[1], "<f4"))
         table["code"] = codes / np.linalg.norm(codes, axis=1, keepdims=True).clip(1e-12)

@@ -10,7 +10,7 @@ import numpy as np
 
 from shapecode.embedders.labelling import Predictions, SupportSet
 from shapecode.embedders.untrained import UNTRAINED, Gallery, untrained_embedder
-from shapecode.metrics.softmax import softmax
+from shapecode.metrics.classification import softmax
 from shapecode.storage.versions import SUPPORT_SET_FORMAT
 from shapecode.storage.weights import read_weights, trusting_header, write_weights
 from shapecode.support.errors import BadFileError

@@ -46,6 +46,7 @@ class Example(NamedTuple):
 
 
 def examples(data: Path) -> Iterator[Example]:
+    """The features of the training shapes under `data`."""
     sets, rng, chosen = bundled_yaml("config/datasets.yaml"), np.random.default_rng(0), []
     for name, most in (("psb_retrieval", None), ("modelnet10", FURNITURE_SHAPES)):
         entries = [one for one in list_shapes(data, sets[name]) if one.split == "train"]
@@ -70,6 +71,7 @@ def _others(mesh: Shape, up: str, number: int, rng: np.random.Generator) -> Iter
 
 
 def fit_calibration(shapes: list[Example]) -> dict[str, Array]:
+    """The arrays of calibration.npz: the upright score, and each feature's whitening."""
     arrays = {"up": _up_weights(shapes)}
     for name, settings in WHITENING.items():
         arrays[f"{name}_centre"], arrays[name] = _whitening(shapes, name, *settings)
@@ -140,6 +142,7 @@ def _up_weights(shapes: list[Example]) -> Array:
 
 
 def run(data: Path, calibration: Path) -> None:
+    """Fit on the data sets under `data`, and write `calibration`."""
     arrays: dict[str, Any] = fit_calibration(list(examples(data)))
     np.savez_compressed(calibration, **arrays)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shapecode.embedders.untrained import BENT_APART, Gallery
-from shapecode.metrics.softmax import softmax
+from shapecode.metrics.classification import softmax
 from shapecode.support.types import Array
 
 SHARPNESS, RIDGE, TEMPERATURE = 1.5, 0.1, 0.07
@@ -124,7 +124,7 @@ class SupportSet:
         return KernelRidge(self.records, self.labels, self.pseudo_labels)
 
     def predict(self, records: Array) -> Predictions:
-        """Pseudo-labels help to choose the class, but cannot make a stranger seem in distribution."""
+        """Pseudo-labels help to choose the class, but do not raise the in-distribution score."""
         predictions = self.given.predict(records)
         if not self.pseudo_labels:
             return predictions

@@ -19,8 +19,8 @@ from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.types import Json
 
 if TYPE_CHECKING:
-    from shapecode.training.classifier import Classifier
     from shapecode.training.frozen import FrozenModel
+    from shapecode.training.heads import Classifier
     from shapecode.training.orienter import Orienter
     from shapecode.training.point_code import Category
 
@@ -89,7 +89,7 @@ class ModelFolder:
 
     @cached_property
     def classifier(self) -> "Classifier":
-        from shapecode.training.classifier import SHARED, load_classifiers
+        from shapecode.training.heads import SHARED, load_classifiers
 
         heads, classes = load_classifiers(self.require(CLASSIFIER_FILE, "classes"))
         sizes = heads[SHARED].sizes if SHARED in heads else [0]

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from shapecode.geometry.axes import canonical_axes, local_planes
+from shapecode.geometry.downsampling import thinned
 from shapecode.geometry.mesh import unit_normals
-from shapecode.geometry.thinning import thinned
 from shapecode.shape import SAMPLES, MeshShape, Shape
 from shapecode.support.types import Array
 
@@ -18,7 +18,7 @@ HEXAGON, FAN = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)], [[0, 1, 2], [0, 2, 3], [
 
 
 class Normalised(NamedTuple):
-    """A surface that is centred, and scaled so that its mean squared radius is 1, but not turned."""
+    """A surface that is centred and scaled to a mean squared radius of 1, but not turned."""
 
     triangles: Array  # (F, 3, 3)
     face_normals: Array

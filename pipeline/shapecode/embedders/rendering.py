@@ -97,7 +97,7 @@ FAR = -1e6
 
 
 def _smooth_depth(depth: Array, grain: float) -> tuple[Array, Array]:
-    """Depth (S, S) towards the camera, in pixels, -inf where nothing is seen, and unit normals (S, S, 3).
+    """Depth (S, S) in pixels towards the camera, -inf where empty, and unit normals (S, S, 3).
 
     Holes and bumps of about `grain` pixels are removed. Steps between surfaces stay sharp.
     """

@@ -9,9 +9,9 @@ from shapecode.datasets.annotated.shape import POINTS, sampled
 from shapecode.embedders.lifting import lift_image_features
 from shapecode.embedders.model_folder import ModelFolder
 from shapecode.embedders.trained import Trained
+from shapecode.geometry.downsampling import thinned
 from shapecode.geometry.frame import axes_of, framed
 from shapecode.geometry.local_features import local_features
-from shapecode.geometry.thinning import thinned
 from shapecode.shape import MeshShape, Shape
 from shapecode.shape.pose import UPRIGHTING, Pose, allowed_rotations
 from shapecode.support.errors import ShapecodeError
@@ -47,7 +47,7 @@ class CategoryPose(NamedTuple):
         return [Pose(self.fit(_points_of(shape))[0])]
 
     def fit(self, points: Array) -> tuple[Array, float]:
-        """The best rotation (3, 3) for points (N, 3), and how far from the category they then are."""
+        """The best rotation (3, 3) for points (N, 3), and their distance from the category."""
         return self.category.layout.likest_pose(points, self.allowed)
 
 
@@ -82,12 +82,12 @@ def segment(shape: Shape, embedder: Trained, category: str | None) -> Segmentati
         outline = shape.vertices[np.unique(shape.surface.faces)]
         faces = (shape.uncut if isinstance(shape, MeshShape) else shape.surface).faces
     local = local_features(framed(points, outline, rotation))
-    if head.looks:
-        local = local.with_looks(
+    if head.image_size:
+        local = local.with_image_embeddings(
             points, lift_image_features(shape.surface, points, embedder.backend)
         )
     code = np.mean(list(embedder.codes_in(shape, rotation).values()), axis=0)
-    labels, confidence = _voted(shape.vertices, shape.kept, points, head.chances(local, code))
+    labels, confidence = _voted(shape.vertices, shape.kept, points, head.probabilities(local, code))
     return Segmentation(name, parts, labels, confidence, shape.vertices, faces, *axes_of(rotation))
 
 
@@ -100,14 +100,16 @@ def _points_of(shape: Shape) -> Array:
 
 
 def _voted(
-    vertices: Array, kept: Array | None, cloud: Array, chances: Array
+    vertices: Array, kept: Array | None, cloud: Array, probabilities: Array
 ) -> tuple[Array, Array]:
-    """Each vertex's part and confidence, from the `chances` (N, parts) of its nearest points."""
+    """Each vertex's part and confidence, from its nearest points' probabilities (N, parts)."""
     labels, confidence = np.full(len(vertices), NO_PART), np.zeros(len(vertices))
     tree, rows = KDTree(cloud), np.arange(len(vertices)) if kept is None else np.flatnonzero(kept)
     for some in np.array_split(rows, len(rows) // VERTICES_AT_ONCE + 1):
         distances, near = tree.query(vertices[some], VOTERS)
         weights = 1 / (distances + 1e-9 * np.ptp(cloud, axis=0).max())
-        votes = np.einsum("vn,vnp->vp", weights / weights.sum(axis=1, keepdims=True), chances[near])
+        votes = np.einsum(
+            "vn,vnp->vp", weights / weights.sum(axis=1, keepdims=True), probabilities[near]
+        )
         labels[some], confidence[some] = votes.argmax(axis=1), votes.max(axis=1)
     return labels, confidence

@@ -19,7 +19,7 @@ from shapecode.embedders.untrained import Geometric, Pretrained
 from shapecode.embedders.upright import upright_features
 from shapecode.geometry.cameras import camera_axes
 from shapecode.geometry.frame import AXES
-from shapecode.metrics.softmax import softmax
+from shapecode.metrics.classification import softmax
 from shapecode.shape import PictureShape, Shape
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError

@@ -14,7 +14,7 @@ from shapecode.embedders.labelling import Labeller, Predictions
 from shapecode.embedders.model_folder import BLEND_FILE, CLASSIFIER_FILE, MODEL_FILE, ModelFolder
 from shapecode.embedders.untrained import GEOMETRIC, Geometric, untrained_embedder
 from shapecode.geometry.frame import ANY, axes_of
-from shapecode.metrics.softmax import softmax
+from shapecode.metrics.classification import softmax
 from shapecode.representations import file_modules, path_of
 from shapecode.representations.shapes import formats_of, rasterise_shape
 from shapecode.shape import MeshShape, Shape
@@ -215,7 +215,7 @@ class Trained(Embedder):
 
 @dataclass(frozen=True)
 class Blended(Trained):
-    """The trained code gets only the weight that held-out labels gave it, beside an untrained one."""
+    """Beside an untrained code, the trained one gets the weight that held-out labels gave it."""
 
     jobs_per_worker = 16
 

@@ -1,5 +1,7 @@
 """Turn shapes of one category the same way, from their geometry alone."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shapecode.geometry.frame import AXIS_ROTATIONS
@@ -11,6 +13,10 @@ PEERS = 20
 ROUNDS = 3
 # A file's own axes are often right, and principal axes never exactly so.
 PRINCIPAL_HANDICAP = 1.1
+NODES = np.linspace(-1.5, 1.5, 4)  # in standard deviations
+BLUR = 0.5
+CELLS = len(NODES) ** 3
+MIN_VARIANCE = 0.05 / CELLS
 
 
 def align_category(clouds: Array, templates: Array) -> Array:
@@ -46,10 +52,39 @@ def most_typical(clouds: Array) -> Array:
 
 
 def standardised(clouds: Array) -> Array:
+    """Clouds (B, N, 3), each centred and of deviation 1."""
     centred = clouds - clouds.mean(axis=1, keepdims=True)
     return centred / centred.std(axis=(1, 2), keepdims=True)
 
 
 def pose_options(cloud: Array) -> Array:
+    """Rotations (48, 3, 3): the axis-aligned ones, in its own and in its principal axes."""
     principal = np.linalg.svd(cloud, full_matrices=False)[2]
     return np.concatenate([AXIS_ROTATIONS, AXIS_ROTATIONS @ (principal * np.linalg.det(principal))])
+
+
+class MassLayout(NamedTuple):
+    mean: Array  # (CELLS,)
+    precision: Array  # (CELLS, CELLS)
+
+    @classmethod
+    def of(cls, clouds: Array) -> "MassLayout":
+        """From upright clouds (shapes, points, 3)."""
+        layouts = _layouts(standardised(clouds))
+        covariance = np.cov(layouts.T, ddof=min(1, len(clouds) - 1)) + MIN_VARIANCE * np.eye(CELLS)
+        return cls(layouts.mean(axis=0), np.linalg.inv(covariance))
+
+    def likest_pose(self, cloud: Array, allowed: Array | None = None) -> tuple[Array, float]:
+        """The rotation, of those allowed, with the least Mahalanobis distance, and the distance."""
+        (cloud,) = standardised(cloud[None])
+        options = pose_options(cloud) if allowed is None else allowed
+        offsets = _layouts(cloud @ options.swapaxes(1, 2)) - self.mean
+        misfits = np.sqrt(((offsets @ self.precision) * offsets).sum(axis=1))
+        misfits[len(AXIS_ROTATIONS) :] *= PRINCIPAL_HANDICAP
+        return options[misfits.argmin()], float(misfits.min())
+
+
+def _layouts(clouds: Array) -> Array:
+    x, y, z = np.moveaxis(np.exp(-(((clouds[..., None] - NODES) / BLUR) ** 2) / 2), 2, 0)
+    mass = np.einsum("snx,sny,snz->sxyz", x, y, z, optimize=True).reshape(len(clouds), CELLS)
+    return np.sqrt(mass / mass.sum(axis=1, keepdims=True))

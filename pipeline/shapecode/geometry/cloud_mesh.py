@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 
 from shapecode.geometry.mesh import Mesh, unit_normals
 from shapecode.geometry.sampling import sample_surface
-from shapecode.geometry.visibility import sightings
+from shapecode.geometry.shading import sightings
 from shapecode.support.types import Array
 
 MOST_VERTICES, KEPT_SHARE = 8000, 0.75  # thinning a little makes a random sample far more even

@@ -19,6 +19,7 @@ ANY = "any"  # in place of an axis, for shapes in mixed poses: each is turned to
 
 
 def checked_axis(axis: str | None) -> str | None:
+    """`axis`, if it is None or one of AXES."""
     if axis is not None and axis not in AXES:
         raise ShapecodeError(f"an axis is one of {', '.join(AXES)}, not {axis!r}")
     return axis
@@ -59,6 +60,7 @@ def framed(points: Array, outline: Array, rotation: Array | None = None) -> Arra
 
 
 def to_frame(mesh: Mesh, rotation: Array) -> Mesh:
+    """The mesh turned by `rotation` (3, 3), and then centred and scaled to the frame."""
     turned = replace(mesh, vertices=framed(mesh.vertices, mesh.bounds) @ rotation.T)
     # Only a quarter turn takes a box to a box.
     return turned if np.abs(rotation).sum() == 3 else to_frame(turned, np.eye(3))

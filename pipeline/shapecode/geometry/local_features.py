@@ -27,10 +27,12 @@ class LocalFeatures(NamedTuple):
             values = self.walk @ values
         return values
 
-    def with_looks(self, points: Array, looks: Array) -> "LocalFeatures":
+    def with_image_embeddings(self, points: Array, image_embeddings: Array) -> "LocalFeatures":
         """Led by more features (M, L), which are known only at the first M points."""
-        nearest = KDTree(points[: len(looks)]).query(points)[1]
-        return self._replace(values=np.hstack([looks[nearest], self.values], dtype=np.float32))
+        nearest = KDTree(points[: len(image_embeddings)]).query(points)[1]
+        return self._replace(
+            values=np.hstack([image_embeddings[nearest], self.values], dtype=np.float32)
+        )
 
     @property
     def with_surroundings(self) -> Array:

@@ -26,7 +26,7 @@ class Mesh:
     def area(self) -> float:
         return float(self.face_areas.sum())
 
-    def knowing(self, face_areas: Array) -> "Mesh":
+    def with_face_areas(self, face_areas: Array) -> "Mesh":
         """Itself, spared from working these out again."""
         self.__dict__["face_areas"] = face_areas
         return self
@@ -50,10 +50,12 @@ def area_vectors(triangles: Array) -> Array:
 
 
 def triangle_areas(triangles: Array) -> Array:
+    """The areas (...) of triangles (..., 3, 3)."""
     return np.linalg.norm(area_vectors(triangles), axis=-1)
 
 
 def unit_normals(triangles: Array) -> Array:
+    """The normals (..., 3) of triangles (..., 3, 3); zero for one with no area."""
     normals = area_vectors(triangles)
     lengths = np.linalg.norm(normals, axis=-1, keepdims=True)
     return normals / np.maximum(lengths, np.finfo(float).tiny)

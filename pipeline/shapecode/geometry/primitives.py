@@ -39,6 +39,7 @@ def beam(start: ArrayLike, end: ArrayLike, size: ArrayLike, end_size: ArrayLike 
 
 
 def box(centre: ArrayLike, size: ArrayLike) -> Part:
+    """An axis-aligned box with this centre (3,) and these sides (3,)."""
     half_height = np.multiply(size, (0, 0.5, 0))
     return beam(
         np.subtract(centre, half_height), np.add(centre, half_height), np.multiply(size, (1, 0, 1))
@@ -61,10 +62,12 @@ def lathe(
 
 
 def rod(start: ArrayLike, end: ArrayLike, radius: float) -> Part:
+    """A cylinder between two points (3,)."""
     return lathe(start, end, [(0, radius), (1, radius)])
 
 
 def ellipsoid(centre: ArrayLike, radii: ArrayLike, sides: int = 16) -> Part:
+    """An ellipsoid with one radius, or one for each axis."""
     angles = np.linspace(0, np.pi, sides // 2 + 2)[1:-1]
     profile = list(zip(np.cos(angles), np.sin(angles), strict=True))
     vertices, faces = lathe((0, 0, 0), (0, 1, 0), profile, sides)
@@ -72,6 +75,7 @@ def ellipsoid(centre: ArrayLike, radii: ArrayLike, sides: int = 16) -> Part:
 
 
 def join(solids: list[Part]) -> Part:
+    """The solids as one mesh. They may overlap."""
     offsets = np.cumsum([0] + [len(vertices) for vertices, _ in solids])
     faces = [faces + offset for (_, faces), offset in zip(solids, offsets, strict=False)]
     return np.concatenate([vertices for vertices, _ in solids]), np.concatenate(faces)

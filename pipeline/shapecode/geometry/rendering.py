@@ -13,10 +13,10 @@ def visible_faces(
 ) -> tuple[Array, Array]:
     """For each pixel, top row first: the nearest triangle or -1, and how near it is."""
     scale = size / (2 * half_width)
-    faces, nearness = np.full((size, size), -1, np.int32), np.full((size, size), -np.inf)
+    faces, depth = np.full((size, size), -1, np.int32), np.full((size, size), -np.inf)
     to_screen = camera * np.array([[scale], [-scale], [1]])
-    _draw(np.ascontiguousarray(triangles, float), to_screen, faces, nearness)
-    return faces, nearness
+    _draw(np.ascontiguousarray(triangles, float), to_screen, faces, depth)
+    return faces, depth
 
 
 def shrink(image: Array, factor: int) -> Array:
@@ -75,7 +75,7 @@ def _span(start: float, slope: float, inverse: float, low: float, high: float) -
 
 
 @numba.njit(cache=True, error_model="numpy")
-def _draw(triangles: Array, to_screen: Array, faces: Array, nearness: Array) -> None:
+def _draw(triangles: Array, to_screen: Array, faces: Array, depth: Array) -> None:
     """Row by row, as most of a long thin triangle's box is empty."""
     last = len(faces) - 1
     for face in range(len(triangles)):
@@ -105,5 +105,5 @@ def _draw(triangles: Array, to_screen: Array, faces: Array, nearness: Array) -> 
                 row = np.uint64(y)
                 for x in range(np.uint64(np.ceil(low + ax)), np.uint64(high + ax + 1)):
                     near = start + z_x * (np.int32(x) - ax)
-                    if near > nearness[row, x]:
-                        nearness[row, x], faces[row, x] = near, face
+                    if near > depth[row, x]:
+                        depth[row, x], faces[row, x] = near, face

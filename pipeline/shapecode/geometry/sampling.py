@@ -20,6 +20,7 @@ def draws(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
 
 
 def surface_points(triangles: Array, shares: Array, weights: Array) -> tuple[Array, Array]:
+    """Points (N, 3) and their triangles (N,), from shares of area (N,) and weights (N, 3)."""
     cumulative = _cumulative_areas(np.ascontiguousarray(triangles, float))
     chosen = np.searchsorted(cumulative, shares * cumulative[-1])
     return np.einsum("pc,pcx->px", weights, triangles.take(chosen, axis=0)), chosen

@@ -1,21 +1,23 @@
-"""One connected surface out of an untidy mesh, with the way back to the file's vertices."""
+"""One connected surface out of an untidy mesh, wound outwards and subdivided as needed."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial import KDTree
 
 from shapecode.geometry.geodesics import boundary_edges
-from shapecode.geometry.mesh import Mesh, triangle_areas, weld
-from shapecode.geometry.orientation import outward_faces
+from shapecode.geometry.mesh import Mesh, area_vectors, triangle_areas, weld
 from shapecode.support.types import Array
 
 # Rounding in a text file can leave the two sides of a seam this far apart, as a share of √area.
 SEAM = 1e-5
 MOST_WIGGLE = 1.3  # a rim counts as at most this much longer than a circle round the same area
+AGREE, DISAGREE = 1, 2
+# Long slivers multiply quickly. Past this many triangles, the rest are left long.
+MAX_FACES = 400_000
 
 
 @dataclass(frozen=True)
@@ -111,5 +113,63 @@ def pieces_by_faces(count: int, faces: Array) -> Array:
 
 
 def pieces(count: int, edges: Array) -> Array:
+    """The connected component (count,) of each vertex, given edges (E, 2)."""
     links = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(count, count))
     return connected_components(links, directed=False)[1]
+
+
+def outward_faces(vertices: Array, faces: Array) -> Array:
+    """Neighbours are made to agree, and then each patch to enclose a positive volume."""
+    patch, reversed_ = _patches(faces)
+    triangles = vertices[faces]
+    normals = area_vectors(triangles) * np.where(reversed_, -1, 1)[:, None]
+    areas, middles = np.linalg.norm(normals, axis=1), triangles.mean(axis=1)
+    volumes = ((middles - np.average(middles, axis=0, weights=areas)) * normals).sum(axis=1)
+    reversed_ ^= np.bincount(patch, volumes)[patch] < 0
+    return np.where(reversed_[:, None], faces[:, ::-1], faces)
+
+
+def _patches(faces: Array) -> tuple[Array, Array]:
+    """Each face's patch, and whether it must be reversed to agree with that patch."""
+    count = len(faces)
+    starts, ends = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
+    keys = np.minimum(starts, ends) * (faces.max() + 1) + np.maximum(starts, ends)
+    order = np.argsort(keys)
+    _, first, uses = np.unique(keys[order], return_index=True, return_counts=True)
+    a, b = order[first[uses == 2]], order[first[uses == 2] + 1]
+    kinds = np.where(starts[a] == starts[b], DISAGREE, AGREE)
+    # A tree holds no contradiction, even on a surface with one side.
+    tree = minimum_spanning_tree(coo_array((kinds, (a // 3, b // 3)), (count, count))).tocoo()
+    # Face f is node f as it stands and node f + count reversed.
+    crossing = count * (tree.data == DISAGREE)
+    links = (
+        np.r_[tree.row, tree.row + count],
+        np.r_[tree.col + crossing, tree.col + count - crossing],
+    )
+    cover = coo_array((np.ones(2 * tree.nnz), links), (2 * count, 2 * count))
+    sides = connected_components(cover, directed=False)[1].reshape(2, count)
+    return sides.min(axis=0), sides[0] > sides[1]
+
+
+def subdivided(vertices: Array, faces: Array, longest: float) -> tuple[Array, Array]:
+    """Halve each triangle across its longest edge until no edge is over `longest`.
+
+    A neighbour halves the shared edge too, sooner or later, so no crack is left.
+    """
+    finished, middles = list[Array](), dict[int, int]()
+    while len(faces):
+        lengths = np.linalg.norm(vertices[faces] - vertices[np.roll(faces, -1, axis=1)], axis=2)
+        room = len(faces) + sum(map(len, finished)) < MAX_FACES
+        long = room & (lengths.max(axis=1) > longest)
+        finished.append(faces[~long])
+        turns = (lengths[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(faces[long], turns, axis=1).T
+        keys, edge = np.unique(np.minimum(a, b) << 32 | np.maximum(a, b), return_inverse=True)
+        new = np.array([key for key in keys.tolist() if key not in middles], np.int64)
+        middles.update(
+            zip(new.tolist(), range(len(vertices), len(vertices) + len(new)), strict=True)
+        )
+        vertices = np.vstack([vertices, (vertices[new >> 32] + vertices[new & 2**32 - 1]) / 2])
+        middle = np.array([middles[key] for key in keys.tolist()], np.int64)[edge]
+        faces = np.vstack([np.column_stack([a, middle, c]), np.column_stack([middle, b, c])])
+    return vertices, np.vstack(finished)

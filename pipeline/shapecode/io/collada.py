@@ -10,6 +10,7 @@ from shapecode.io.polygons import FormatError, Polygons
 
 
 def parse(path: Path) -> Polygons:
+    """The polygons of the file's scene."""
     from collada import Collada
     from collada.common import DaeBrokenRefError, DaeError, DaeUnsupportedError
 

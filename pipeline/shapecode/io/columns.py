@@ -9,8 +9,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from shapecode.io.lines import MIN_SCANNED_BYTES
 from shapecode.io.polygons import MAX_POINTS, FormatError, check_point_count
+from shapecode.io.rows import MIN_SCANNED_BYTES
 from shapecode.support.types import Array
 
 BLOCK_BYTES = 2**20

@@ -51,6 +51,7 @@ def find_meshes(folder: Path) -> list[Path]:
 def find_shapes(
     folder: Path, suffixes: Collection[str] = SUFFIXES, refuse: Refuse = stop
 ) -> list[Path]:
+    """The files with these `suffixes` under `folder`, sorted."""
     return list(map(Path, _shape_files(folder, suffixes, refuse)))
 
 

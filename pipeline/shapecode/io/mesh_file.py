@@ -1,4 +1,4 @@
-"""A mesh file, with what it holds besides geometry."""
+"""A mesh file, with what it holds besides geometry. No vertex is renumbered."""
 
 from functools import cached_property
 from pathlib import Path
@@ -7,9 +7,8 @@ import numpy as np
 
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.meshes import PARSERS, parse_polygons
-from shapecode.io.polygons import FormatError
+from shapecode.io.polygons import FormatError, Texture
 from shapecode.io.reading import reading
-from shapecode.io.textures import Texture
 from shapecode.io.validation import validated
 from shapecode.support.errors import BadFileError
 from shapecode.support.types import Array

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.io import collada, obj, off, ply, stl, three_mf, vert_tri, vtk
-from shapecode.io.gltf import scene
-from shapecode.io.gltf.buffers import buffer_files
+from shapecode.io import collada, gltf, obj, off, ply, stl, three_mf, vert_tri, vtk
+from shapecode.io.gltf import buffer_files
 from shapecode.io.polygons import Polygons
 from shapecode.io.reading import reading
 from shapecode.io.validation import validated
@@ -15,8 +14,8 @@ PARSERS = {
     ".obj": obj.parse,
     ".ply": ply.parse,
     ".stl": stl.parse,
-    ".gltf": scene.parse,
-    ".glb": scene.parse,
+    ".gltf": gltf.parse,
+    ".glb": gltf.parse,
     ".dae": collada.parse,
     ".3mf": three_mf.parse,
     ".vtk": vtk.parse,
@@ -28,11 +27,13 @@ COMPANIONS = {".gltf": buffer_files, ".glb": buffer_files, ".vert": vert_tri.com
 
 
 def read_mesh(path: Path) -> Mesh:
+    """The file's validated mesh, or a BadFileError."""
     with reading(path, PARSERS):
         return validated(parse_polygons(path))
 
 
 def parse_polygons(path: Path) -> Polygons:
+    """The file's polygons as they stand, by the parser for its suffix."""
     return PARSERS[path.suffix.lower()](path)
 
 

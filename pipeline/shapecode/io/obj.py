@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.io.lines import Lines, without_comments
-from shapecode.io.polygons import FormatError, Polygons
-from shapecode.io.rows import Rows, whole_numbers
-from shapecode.io.textures import Texture
+from shapecode.io.polygons import FormatError, Polygons, Texture
+from shapecode.io.rows import Lines, Rows, whole_numbers, without_comments
 from shapecode.support.types import Array
 
 
 def parse(path: Path) -> Polygons:
+    """The file's polygons, with its vertices in their own order."""
     content = without_comments(path.read_bytes())
     lines = Lines.of(re.sub(rb"\\[ \t]*(\r\n?|\n)", b" ", content) if b"\\" in content else content)
     vertex_lines, face_lines = _statements(lines, b"v"), _statements(lines, b"f")

@@ -4,9 +4,8 @@ import re
 from functools import partial
 from pathlib import Path
 
-from shapecode.io.lines import Lines, without_comments
 from shapecode.io.polygons import FormatError, Polygons
-from shapecode.io.rows import whole_numbers
+from shapecode.io.rows import Lines, whole_numbers, without_comments
 
 # Some ModelNet files have the counts glued to the keyword.
 KEYWORD = re.compile(
@@ -17,6 +16,7 @@ MAX_TITLE_LINES = 10
 
 
 def parse(path: Path) -> Polygons:
+    """The file's polygons, with its vertices in their own order."""
     lines = Lines.of(without_comments(path.read_bytes()))
     extras, header, first = _header(lines.pick(slice(MAX_TITLE_LINES + 1)).text())
     counts = COUNTS.fullmatch(header)

@@ -57,5 +57,6 @@ def _grey(image: Image.Image) -> Image.Image:
 
 
 def write_picture(path: Path, picture: Array, comment: str) -> None:
+    """Bytes (H, W) or (H, W, 3) as a PNG that carries the `comment`."""
     (notes := PngInfo()).add_text("Comment", comment)
     Image.fromarray(picture).save(path, "png", pnginfo=notes)

@@ -10,9 +10,8 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from shapecode.io.columns import Layout, binary_points, text_points
-from shapecode.io.lines import Lines
 from shapecode.io.polygons import FormatError, Polygons, ranges
-from shapecode.io.rows import whole_numbers
+from shapecode.io.rows import Lines, whole_numbers
 from shapecode.support.types import Array
 
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -44,6 +43,7 @@ class Element:
 
 
 def parse(path: Path) -> Polygons:
+    """The file's polygons, or just its points if it has no faces."""
     with path.open("rb") as file:
         binary, elements = _read_header(file)
         start = file.tell()

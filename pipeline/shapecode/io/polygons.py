@@ -1,11 +1,12 @@
 """What every parser returns, and the error that they raise."""
 
+import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from shapecode.io.textures import Texture
 from shapecode.support.types import Array
 
 MAX_CORNERS, MAX_POINTS = 60_000_000, 50_000_000
@@ -13,6 +14,24 @@ MAX_CORNERS, MAX_POINTS = 60_000_000, 50_000_000
 
 class FormatError(Exception):
     """The cause of a refusal. The caller adds the file's name."""
+
+
+IMAGE = re.compile(r"^[ \t]*(?:map_|bump|norm|disp)\S*[ \t]+([^#\s][^#\n]*)", re.I | re.M)
+
+
+class Texture(NamedTuple):
+    corners: Array  # (triangles, 3, 2), or (corners, 2) of polygons; a seam's vertex has several
+    materials: Array  # each face's, by name
+    libraries: list[Path]
+
+    @property
+    def images(self) -> list[Path]:
+        return [
+            library.parent / name
+            for library in filter(Path.is_file, self.libraries)
+            for found in IMAGE.findall(library.read_text("utf-8-sig", "surrogateescape"))
+            for name in (found.split()[-1], " ".join(found.split()))
+        ]
 
 
 class Polygons(NamedTuple):
@@ -51,11 +70,13 @@ class Polygons(NamedTuple):
 
 
 def check_point_count(count: int) -> None:
+    """Refuse too many points, before memory is taken for them."""
     if count > MAX_POINTS:
         raise FormatError(f"more than the limit of {MAX_POINTS:,} points")
 
 
 def check_corner_count(count: int) -> None:
+    """Refuse too many corners of faces, before memory is taken for them."""
     if count > MAX_CORNERS:
         raise FormatError(f"more than the limit of {MAX_CORNERS // 3:,} triangles")
 

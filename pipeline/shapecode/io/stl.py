@@ -15,6 +15,7 @@ FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute"
 
 
 def parse(path: Path) -> Polygons:
+    """The file's triangles."""
     with path.open("rb") as file:
         head = file.read(HEADER_BYTES + 20 * FACET.itemsize)
     # Binary files may start with "solid" too, but text has no bytes below 9.

@@ -15,6 +15,7 @@ MAX_PLACEMENTS = 100_000
 
 
 def parse(path: Path) -> Polygons:
+    """The triangles of every object in the build."""
     try:
         import lib3mf
     except ImportError:

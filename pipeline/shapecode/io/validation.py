@@ -1,15 +1,16 @@
-"""The one validator: every parser's polygons become a clean mesh here, or are refused."""
+"""The one validator: every parser's polygons become a clean triangle mesh here, or are refused."""
 
+import mapbox_earcut
 import numpy as np
 
-from shapecode.geometry.mesh import Mesh
+from shapecode.geometry.mesh import Mesh, area_vectors
 from shapecode.io.polygons import (
     FormatError,
     Polygons,
     check_corner_count,
+    ranges,
     run_starts,
 )
-from shapecode.io.triangulation import triangulate
 from shapecode.support.types import Array
 
 MAX_COORDINATE = 1e50
@@ -46,7 +47,7 @@ def validated(polygons: Polygons) -> Mesh:
     keep[keep] = _first_of_its_kind((first + second + third)[keep])
     if not keep.any():
         raise FormatError("no surface: every face has zero area")
-    return Mesh(vertices, faces.compress(keep, axis=0), source[keep]).knowing(areas[keep])
+    return Mesh(vertices, faces.compress(keep, axis=0), source[keep]).with_face_areas(areas[keep])
 
 
 def _finite(vertices: Array, corners: Array) -> Array:
@@ -86,3 +87,32 @@ def _first_of_its_kind(keys: Array) -> Array:
     changes = np.flatnonzero(np.diff(keys[order], prepend=~keys[order[:1]]))
     first[np.minimum.reduceat(order, changes) if len(keys) else []] = True
     return first
+
+
+def triangulate(vertices: Array, corners: Array, sizes: Array) -> tuple[Array, Array]:
+    """Triangles (F, 3) in the polygons' order and winding, and the polygon of each."""
+    if (sizes == 3).all():
+        return corners.reshape(-1, 3), np.arange(len(sizes))
+    starts, counts = run_starts(sizes), np.maximum(sizes - 2, 0)
+    source = np.repeat(np.arange(len(sizes)), counts)
+    second = ranges(starts + 1, counts)
+    faces = corners[np.stack([starts[source], second, second + 1], axis=1)]
+    fan_normals = area_vectors(vertices[faces])
+    normals = np.zeros((len(sizes), 3))
+    np.add.at(normals, source, fan_normals)
+    # A fan covers its polygon exactly unless one of its triangles is turned over.
+    turned = (fan_normals * normals[source]).sum(axis=1) < 0
+    first_face = run_starts(counts)
+    for polygon in np.unique(source[turned]):
+        ring = corners[starts[polygon] :][: sizes[polygon]]
+        ears = ring[_clip_ears(vertices[ring], normals[polygon])]
+        slots = faces[first_face[polygon] :][: counts[polygon]]
+        slots[:] = ring[0]  # slots left over have no area, and are dropped later
+        slots[: len(ears)] = ears
+    return faces, source
+
+
+def _clip_ears(points: Array, normal: Array) -> Array:
+    flat = np.ascontiguousarray(np.delete(points - points[0], np.abs(normal).argmax(), axis=1))
+    ears = mapbox_earcut.triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
+    return np.where((area_vectors(points[ears]) @ normal < 0)[:, None], ears[:, ::-1], ears)

@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from shapecode.io.lines import Lines
 from shapecode.io.polygons import FormatError, Polygons
-from shapecode.io.rows import whole_numbers
+from shapecode.io.rows import Lines, whole_numbers
 
 
 def companions(path: Path) -> list[Path]:
+    """The file of triangles beside this file of vertices."""
     return [path.with_suffix(".TRI" if path.suffix.isupper() else ".tri")]
 
 
 def parse(path: Path) -> Polygons:
+    """The vertices in this file, with the triangles in its companion."""
     (triangles,) = companions(path)
     if not triangles.is_file():
         raise FormatError(f"its triangles, in {triangles.name}, are missing")

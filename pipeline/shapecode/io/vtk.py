@@ -10,6 +10,7 @@ from shapecode.io.polygons import FormatError, Polygons
 
 
 def parse(path: Path) -> Polygons:
+    """The outer surface of the file's grid, or its points."""
     try:
         from vtkmodules import vtkCommonCore, vtkIOLegacy, vtkIOXML
         from vtkmodules.util.numpy_support import vtk_to_numpy

@@ -7,13 +7,14 @@ from urllib.parse import quote
 import numpy as np
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.io.textures import Texture
+from shapecode.io.polygons import Texture
 from shapecode.support.types import Array
 
 PLY_TYPES = {"uint8": "uchar", "int32": "int", "float32": "float", "float64": "double"}
 
 
 def write_off(path: Path, vertices: Array, faces: Array) -> None:
+    """Vertices (V, 3) and triangles (F, 3) as an OFF file."""
     with path.open("w") as file:
         file.write(f"OFF\n{len(vertices)} {len(faces)} 0\n")
         np.savetxt(file, vertices, "%.6f")

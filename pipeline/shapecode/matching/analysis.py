@@ -43,7 +43,7 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outline:
+class GeodesicSamples:
     """The part of an analysis that needs no spectrum, which is its slow part."""
 
     surface: Surface
@@ -57,7 +57,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Analysis(Outline):
+class Analysis(GeodesicSamples):
     heat: Array  # (V, times): the logarithm of the heat kernel signature
 
     @property
@@ -66,10 +66,12 @@ class Analysis(Outline):
 
 
 def analyse(mesh: Mesh, settings: AnalysisSettings) -> Analysis:
-    return with_heat(outline(mesh, settings))
+    """A mesh's geodesic samples and its heat kernel signatures."""
+    return with_heat(sample_geodesics(mesh, settings))
 
 
-def outline(mesh: Mesh, settings: AnalysisSettings) -> Outline:
+def sample_geodesics(mesh: Mesh, settings: AnalysisSettings) -> GeodesicSamples:
+    """A mesh's main surface, its feature points and samples, and their distances."""
     surface = main_surface(mesh)
     _check(surface)
     graph = Graph.with_shortcuts(surface.vertices, surface.faces)
@@ -82,7 +84,7 @@ def outline(mesh: Mesh, settings: AnalysisSettings) -> Outline:
         raise UnmatchableError("nothing protrudes from it, so every point looks like every other")
     core = int(remoteness.argmin())
     features = _points(graph, detect_features(graph, core, settings.feature_spacing))
-    return Outline(surface, features, samples, gaps)
+    return GeodesicSamples(surface, features, samples, gaps)
 
 
 def main_surface(mesh: Mesh) -> Surface:
@@ -96,7 +98,8 @@ def main_surface(mesh: Mesh) -> Surface:
     return surface
 
 
-def with_heat(shape: Outline) -> Analysis:
+def with_heat(shape: GeodesicSamples) -> Analysis:
+    """The same, with the heat kernel signature of every vertex."""
     spectrum = eigenpairs(shape.surface.vertices, shape.surface.faces, EIGENPAIRS)
     heat = np.log(heat_kernel_signature(*spectrum, TIMES)).astype(np.float16)
     return Analysis(shape.surface, shape.features, shape.samples, shape.gaps, heat)

@@ -1,21 +1,61 @@
-"""What DRC and RAVAC share: all that follows once a method has found its anchors."""
+"""What DRC and RAVAC share: from anchors to matched samples (DRC's step 4), and to every vertex."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from shapecode.geometry.geodesics import Graph
-from shapecode.matching.completion import assign, interpolate
-from shapecode.matching.pair import Side, disagreement
+from shapecode.matching.analysis import GeodesicSamples, Points
 from shapecode.matching.result import Match
 from shapecode.matching.shape import AnalysedShape
 from shapecode.support.settings import Section
 from shapecode.support.types import Array
 
-Finder = Callable[[Side, Side, Any], Array]  # with its settings; gives rows of two features
 # How much of the whole's area a part may have.
 PART_SHARES = np.geomspace(0.2, 1, 10)
+CANDIDATES = 1000
+BLOCK = 4096
+REACH = 0.3
+
+
+class Side(NamedTuple):
+    """A shape whose distances are all multiplied by `scale`, which is at most 1."""
+
+    shape: GeodesicSamples
+    labels: Array | None  # of its feature points
+    scale: float = 1.0
+
+    @property
+    def samples(self) -> Points:
+        """As many as keep the spacing that a whole shape's samples have."""
+        gaps = self.shape.gaps
+        return self.shape.samples.pick(slice((self.scale * gaps >= gaps[-1]).sum()))
+
+    @property
+    def among_features(self) -> Array:
+        return self.scale * self.shape.features.to(self.shape.features)
+
+    @property
+    def features_to_samples(self) -> Array:
+        return self.scale * self.shape.features.to(self.samples)
+
+    @property
+    def among_samples(self) -> Array:
+        return self.scale * self.samples.to(self.samples)
+
+
+def disagreement(source: Array, target: Array, matches: Array) -> float:
+    """The mean of |g(s, s') - g(t, t')| over every two rows (s, t) of `matches`."""
+    s, t = matches.T
+    total = np.abs(source[s][:, s] - target[t][:, t]).sum()
+    return float(total / max(len(s) * (len(s) - 1), 1))
+
+
+Finder = Callable[[Side, Side, Any], Array]  # with its settings; gives rows of two features
 
 
 class Sketch(NamedTuple):
@@ -64,3 +104,47 @@ def _finish(sketch: Sketch) -> Match:
     matched, count = np.column_stack(vertices), len(sketch.anchors)
     dense = theirs.to_file[mapped[ours.from_file]]
     return Match(dense, matched[count:], matched[:count], sketch.distortion)
+
+
+def assign(source: Array, target: Array) -> Array:
+    """Match samples one to one by their distances (anchors, samples) to matched anchors."""
+    return np.column_stack(linear_sum_assignment(cdist(source.T, target.T, "cityblock")))
+
+
+def interpolate(source: Array, target: Array, graph: Graph) -> Array:
+    """For each source vertex, the target vertex at the most similar distances from the matches.
+
+    `source` (matches, V) and `target` (matches, V') hold those distances, and `graph` is the
+    target's. The cost is Σ w (g - g')², with w = 1 / (g + REACH)², so near matches count most.
+    """
+    ours, theirs = (np.ascontiguousarray(rows.T, np.float32) for rows in (source, target))
+    candidates = graph.spread([int(target[0].argmin())], CANDIDATES)
+    powers = np.hstack([theirs[candidates] ** 2, -2 * theirs[candidates]]).T
+    mapped = np.empty(len(ours), np.int64)
+    for start in range(0, len(ours), BLOCK):
+        block = ours[start : start + BLOCK]
+        weights = 1 / (block + REACH) ** 2
+        guess = candidates[(np.hstack([weights, weights * block]) @ powers).argmin(axis=1)]
+        mapped[start : start + BLOCK] = _descend(
+            graph.starts, graph.neighbours, block, weights, theirs, guess
+        )
+    return mapped
+
+
+@numba.njit(cache=True, fastmath={"reassoc"})
+def _descend(
+    starts: Array, neighbours: Array, ours: Array, weights: Array, theirs: Array, at: Array
+) -> Array:
+    """Walk each guess along the target's edges for as long as its cost falls."""
+    for row in range(len(ours)):
+        least, here = np.float32(np.inf), -1
+        while at[row] != here:
+            here = at[row]
+            for edge in range(starts[here] - 1, starts[here + 1]):
+                vertex = here if edge < starts[here] else neighbours[edge]
+                cost = np.float32(0)
+                for match in range(ours.shape[1]):
+                    cost += weights[row, match] * (ours[row, match] - theirs[vertex, match]) ** 2
+                if cost < least:
+                    least, at[row] = cost, vertex
+    return at

@@ -11,6 +11,7 @@ from shapecode.storage.atomic import replacing
 
 
 def save_match_picture(path: Path, meshes: list[Mesh], found: Match, up: str, title: str) -> None:
+    """Draw the source and the target mesh side by side, with the map between them."""
     figure = new_figure(8, 4.5)
     source, target = (
         (to_frame(mesh, upright_rotation(up)).vertices, mesh.faces) for mesh in meshes

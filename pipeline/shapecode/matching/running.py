@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from shapecode.geometry.geodesics import Graph
-from shapecode.matching.pair import disagreement
+from shapecode.matching.anchored import disagreement
 from shapecode.matching.result import Match
 from shapecode.matching.shape import AnalysedShape
 from shapecode.support.errors import ShapecodeError

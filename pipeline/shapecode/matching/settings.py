@@ -20,14 +20,16 @@ from shapecode.support.types import Json
 
 class AnalysisSettings(Section):
     feature_spacing: Annotated[Number, Field(gt=0, le=1)] = 0.5
-    """the least distance between feature points, as a share of the largest distance to the most central vertex"""
+    """the least distance between feature points, as a share of the largest distance to the most
+    central vertex"""
     sample_radius: Annotated[Number, Field(ge=0.08, le=0.3)] = 0.17
     """the spacing of samples, in units of √(area/π)"""
 
 
 class SvmSettings(Section):
     folds: Annotated[Whole, Field(ge=3)] = 5
-    """of meshes, for the SVM that labels body parts; a pair's SVM trains on the folds that hold neither mesh"""
+    """of meshes, for the SVM that labels body parts; a pair's SVM trains on the folds that hold
+    neither mesh"""
     grid_step: Annotated[Literal[1, 2, 4, 5, 10], Numeric] = 2
     """between the exponents of C and γ in the grid search, which runs from 2⁻¹⁰ to 2¹⁰"""
 
@@ -46,7 +48,8 @@ class UnlabelledDrcSettings(DrcSettings):
 
 class RavacSettings(Section):
     jump: Positive = 2
-    """a point's list of candidates ends at the first gap in cost over this many times the mean gap"""
+    """a point's list of candidates ends at the first gap in cost over this many times the mean
+    gap"""
     vote_width: Positive = 0.01
     """the distortion that lowers a vote by a factor of e"""
     min_confidence: Share = 0.05
@@ -59,7 +62,8 @@ class DrapeSettings(Section):
     starts: Count = 10
     """how many rough maps are fitted; a partial shape gets half as many at each scale"""
     pieced_starts: Annotated[Whole, Field(ge=0)] = 8
-    """how many poses are pieced together from rigid patches when no fit is close; fused limbs need them"""
+    """how many poses are pieced together from rigid patches when no fit is close; fused limbs need
+    them"""
     finalists: Count = 3
     """the most fits that are refined at full resolution"""
 

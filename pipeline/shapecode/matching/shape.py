@@ -1,4 +1,4 @@
-"""A mesh or a cloud as a matcher gets it."""
+"""A mesh or a cloud as a matcher gets it, and whether two could be poses of similar bodies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.matching.analysis import Outline, UnmatchableError, outline
+from shapecode.matching.analysis import GeodesicSamples, UnmatchableError, sample_geodesics
 from shapecode.matching.settings import AnalysisSettings
 from shapecode.shape import CloudShape, MeshShape, Shape
 from shapecode.support.errors import BadFileError
@@ -17,12 +17,15 @@ from shapecode.support.types import Array
 CUT_RIM = 0.35
 MIN_POINTS, MOST_POINTS = 500, 40_000
 Result = TypeVar("Result")
+# A person differs from another by under 0.15, and from a cup, a chair or a table by over 0.3.
+MAX_DIFFERENCE = 0.3
+LEVELS = np.linspace(0.05, 1, 20)
 
 
 @dataclass(frozen=True)
 class AnalysedShape:
     mesh: Mesh
-    outline: Outline  # its main surface, with feature points, samples and their distances
+    outline: GeodesicSamples  # its main surface, with feature points, samples and their distances
     is_part: bool = False  # of the other shape
     # Vertices that must match the other shape's, in order.
     landmarks: Array = field(default_factory=lambda: np.empty(0, int))
@@ -44,13 +47,14 @@ class AnalysedShape:
         return self.kept[work]
 
 
-def which_is_part(source: Outline, target: Outline) -> str:
+def which_is_part(source: GeodesicSamples, target: GeodesicSamples) -> str:
     """The one side that has been cut open, or neither."""
     ours, theirs = (shape.surface.widest_opening > CUT_RIM for shape in (source, target))
     return "neither" if ours == theirs else "source" if ours else "target"
 
 
 def part_of(source: AnalysedShape, target: AnalysedShape) -> str:
+    """Which is a part of the other: "source", "target" or "neither"."""
     return "source" if source.is_part else "target" if target.is_part else "neither"
 
 
@@ -60,7 +64,7 @@ def analyse_shape(shape: Shape, settings: AnalysisSettings) -> AnalysedShape:
         if not isinstance(shape, MeshShape | CloudShape):
             raise UnmatchableError(f"only a mesh or a cloud can be matched, not {shape.kind}")
         mesh = shape.mesh if isinstance(shape, MeshShape) else mesh_cloud(shape)
-        return AnalysedShape(mesh, outline(mesh, settings))
+        return AnalysedShape(mesh, sample_geodesics(mesh, settings))
     except UnmatchableError as error:
         raise (BadFileError(shape.path, str(error)) if shape.path else error) from None
 
@@ -77,3 +81,20 @@ def mesh_cloud(shape: CloudShape) -> Mesh:
         raise UnmatchableError("its points lie on a line, not on a surface")
     points = np.where(np.isfinite(cloud.rows).all(axis=1, keepdims=True), cloud.rows, distinct[0])
     return cloud_mesh(points.astype(float), rows)
+
+
+def build_difference(source: GeodesicSamples, target: GeodesicSamples) -> float:
+    """How far apart the two distributions of geodesic distance are, relative to their mean."""
+    ours, theirs = (
+        np.quantile(shape.samples.to(shape.samples), LEVELS) for shape in (source, target)
+    )
+    return float(2 * np.abs(ours - theirs).sum() / (ours + theirs).sum())
+
+
+def check_alike(source: GeodesicSamples, target: GeodesicSamples) -> None:
+    """Refuse two shapes whose geodesic distances are spread too differently."""
+    if (difference := build_difference(source, target)) > MAX_DIFFERENCE:
+        raise UnmatchableError(
+            f"distances along the two surfaces differ by {difference:.0%}, so they are not poses "
+            "of similar bodies"
+        )

@@ -4,14 +4,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from shapecode.geometry.mesh import Mesh, weld
-from shapecode.io.textures import Texture
+from shapecode.io.polygons import Texture
 from shapecode.matching.result import Match
 from shapecode.support.types import Array
 
 SEAM_JUMP = 0.75  # in sides of the triangle
 
 
-def carried_texture(source: Mesh, target: Mesh, texture: Texture, found: Match) -> Texture:
+def transfer_texture(source: Mesh, target: Mesh, texture: Texture, found: Match) -> Texture:
     """The target's texture on the source's triangles.
 
     A triangle that lands across a seam keeps to the side of its first corner, extended.
@@ -21,17 +21,17 @@ def carried_texture(source: Mesh, target: Mesh, texture: Texture, found: Match) 
         places = places + np.sqrt(target.area) * found.offsets
     triangles = target.triangles
     inverses = np.linalg.pinv(triangles[:, 1:] - triangles[:, :1])
-    slopes = inverses @ (texture.corners[:, 1:] - texture.corners[:, :1])
+    gradients = inverses @ (texture.corners[:, 1:] - texture.corners[:, :1])
 
     def coordinates(points: Array, faces: Array) -> Array:
-        steps = np.einsum("...i,...ij->...j", points - triangles[faces, 0], slopes[faces])
+        steps = np.einsum("...i,...ij->...j", points - triangles[faces, 0], gradients[faces])
         return texture.corners[faces, 0] + steps
 
     under = _faces_under(target, inverses, found.dense, places)
     first, corners = under[source.faces[:, :1]], places[source.faces]
     own, extended = coordinates(places, under)[source.faces], coordinates(corners, first)
     sides = np.linalg.norm(corners - corners[:, :1], axis=2) * np.linalg.norm(
-        slopes[first], axis=(2, 3)
+        gradients[first], axis=(2, 3)
     )
     across = np.linalg.norm(own - extended, axis=2) > SEAM_JUMP * sides
     across |= texture.materials[under[source.faces]] != texture.materials[first]

@@ -6,6 +6,7 @@ from shapecode.support.types import Array
 
 
 def intersection_over_union(first: Array, second: Array) -> Array:
+    """The IoU (B,) of two batches of occupancy grids (B, ...)."""
     a, b = (grids.reshape(len(grids), -1).astype(bool) for grids in (first, second))
     return (a & b).sum(axis=1) / np.maximum((a | b).sum(axis=1), 1)
 

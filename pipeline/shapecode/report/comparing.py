@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shapecode.report.cells import (
+from shapecode.report.tables import (
     DEVIATION,
     INTERVAL,
     are_numbers,
@@ -15,7 +15,7 @@ from shapecode.report.cells import (
 )
 from shapecode.storage.run_record import read_runs, without_redraws
 from shapecode.support.errors import BadFileError, ShapecodeError
-from shapecode.support.trees import differing_settings
+from shapecode.support.text import differing_settings
 from shapecode.support.types import Json
 
 Row = dict[str, str]
@@ -119,7 +119,7 @@ def _by_name(rows: list[Row], keys: list[str]) -> dict[str, Row]:
     for row in rows:
         name = ", ".join(filter(None, map(row.get, keys)))
         seen[name] += 1
-        named[name + f" ({seen[name]})" * (seen[name] > 1)] = row
+        named[f"{name} ({seen[name]})" if seen[name] > 1 else name] = row
     return named
 
 

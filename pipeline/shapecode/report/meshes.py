@@ -57,6 +57,7 @@ def show_dots(
 def show_lines(
     axes: Axes, pixels: list[Array], matches: Array, colours: Array, size: float
 ) -> None:
+    """Join the two ends of each match (M, 2), given each side's vertices as pixels (V, 2)."""
     ends = [side[column] for side, column in zip(pixels, matches.T, strict=True)]
     axes.add_collection(
         LineCollection(list(np.stack(ends, axis=1)), colors=colours, linewidths=0.7)
@@ -66,6 +67,7 @@ def show_lines(
 
 
 def position_colours(vertices: Array, faces: Array) -> Array:
+    """A colour (V, 3) for each vertex, from its place in the mesh's box."""
     used = vertices[np.unique(faces)]
     extent = np.maximum(np.ptp(used, axis=0), 1e-9)
     return 0.15 + 0.8 * ((vertices - used.min(axis=0)) / extent).clip(0, 1)

@@ -10,9 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from PIL import Image
 
-from shapecode.report import appendix
-from shapecode.report.overview import overview, settings_in_effect
-from shapecode.report.references import references
+from shapecode.report import overview as appendix
+from shapecode.report.overview import overview, references, settings_in_effect
 from shapecode.report.settings import ReportOutline
 from shapecode.report.tables import Table, table_of
 from shapecode.storage.records import read_json

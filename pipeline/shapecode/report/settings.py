@@ -42,8 +42,8 @@ class FiguresSettings(Section):
 
 class ReportSettings(Section):
     shapes_inside: bool = False
-    """embed the 3D viewers' shapes and decoders in `report.html`, where anyone who gets the file can
-    extract them; generated shapes are always embedded"""
+    """embed the 3D viewers' shapes and decoders in `report.html`, where anyone who gets the file
+    can extract them; generated shapes are always embedded"""
 
 
 class ReportOutline(Section):

@@ -6,8 +6,17 @@ from decimal import Decimal
 from pathlib import Path
 from statistics import fmean, stdev
 
-from shapecode.report.cells import MISSING, NUMERAL, are_numbers, is_blank, value_and_spread
-from shapecode.report.tables import Finding, Table, table_of, write_table
+from shapecode.report.tables import (
+    MISSING,
+    NUMERAL,
+    Finding,
+    Table,
+    are_numbers,
+    is_blank,
+    table_of,
+    value_and_spread,
+    write_table,
+)
 from shapecode.storage.records import read_json
 
 

@@ -19,7 +19,7 @@ from typing import Any, Protocol
 
 from shapecode.geometry.clutter import Found
 from shapecode.geometry.mesh import Mesh
-from shapecode.support.plugins import built_in, is_within, module_path
+from shapecode.support.plugins import is_within, module_path
 from shapecode.support.types import Array, Json
 
 Writers = dict[str, Callable[[Path], None]]
@@ -114,14 +114,17 @@ def path_of(name: str, part: str = "") -> str:
 
 
 def representation(name: str) -> Representation:
+    """The `raster` module of the representation with this name."""
     return import_module(path_of(name, "raster"))
 
 
 def drawing(name: str) -> Drawing:
+    """Its `drawing` module."""
     return import_module(path_of(name, "drawing"))
 
 
 def files(name: str) -> Files | None:
+    """Its `files` module, if it has one."""
     return import_module(path_of(name, "files")) if is_within(path_of(name), "files") else None
 
 
@@ -133,10 +136,12 @@ def having(
 
 
 def draw(name: str, raster: Array) -> Array:
+    """An RGB picture (H, W, 3) of one of its rasters."""
     return drawing(name).draw(raster)
 
 
 def rasterise_mesh(framed: Mesh, rasters: dict[str, Json]) -> dict[str, Array]:
+    """By name, the rasters of a mesh in the frame. `rasters` holds their settings."""
     triangles = framed.triangles
     return {name: representation(name).rasterise(triangles, rasters[name]) for name in rasters}
 

@@ -95,6 +95,7 @@ class Blend(nn.Module):
 
 
 def from_code(code_size: int, width: int, features: int) -> nn.Sequential:
+    """Dense layers from codes (B, code_size) to (B, features)."""
     hidden = 16 * width
     return nn.Sequential(
         nn.Linear(code_size, hidden),

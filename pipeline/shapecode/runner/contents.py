@@ -92,7 +92,7 @@ class Contents:
         published: Json | None = None,
         **files: str,
     ) -> None:
-        """`show_task` for a result that reads these `files` of every head on these annotated sets."""
+        """`show_task` for a result that reads these `files` of every head on these sets."""
 
         def inputs(tag: str) -> Json | None:
             if not (shapes := [name for name in sets if name in self.data.annotated_at_hand()]):

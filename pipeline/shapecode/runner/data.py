@@ -9,10 +9,9 @@ from typing import Any
 from snakemake.exceptions import WorkflowError
 
 from shapecode.datasets import list_shapes
-from shapecode.datasets.annotated.selection import own_files, select_annotated
-from shapecode.datasets.deformable.selection import select_sets
-from shapecode.datasets.folds import are_few
+from shapecode.datasets.selection import own_files, select_annotated, select_sets
 from shapecode.datasets.sources import ADDRESSES, Sources, source_paths
+from shapecode.datasets.splitting import are_few
 from shapecode.matching.methods import matcher
 from shapecode.runner.settings import Settings
 from shapecode.runner.wiring import fingerprint
@@ -119,7 +118,7 @@ class Data:
         return outcome.read_text(encoding="utf-8") if outcome.exists() else None
 
     def arrived(self, row: Json | None = None) -> bool:
-        """Whether a set, by default that of classes, is on disk. Planning waits for its download."""
+        """Whether a set, by default that of classes, is on disk. Planning waits to know."""
         row = row or self.dataset
         # Redrawing, and a cluster's job, allow only some rules.
         may_download = "download" in (self.workflow.dag_settings.allowed_rules or ["download"])
@@ -144,7 +143,8 @@ class Data:
             source, failure = self.sources.table[name], self.failure(name)
             cause = f", as its download failed: {failure}" if failure else ""
             sentences.append(
-                f"{source['title']} is missing{cause}. {self.sources.by_hand(name)} {source['terms']}"
+                f"{source['title']} is missing{cause}. "
+                f"{self.sources.by_hand(name)} {source['terms']}"
             )
         return sentences
 
@@ -158,7 +158,7 @@ class Data:
         return self.parts in self.annotated and self.arrived(self.annotated[self.parts])
 
     def files_of(self, row: Json) -> str:
-        """A fingerprint of a set. Of a user's folder, which may hold anything, only what is read."""
+        """A fingerprint of a set. Of a user's folder, only the files that are read count."""
         if not (row.get("unsorted") or row.get("from_classes")):
             return fingerprint(source_paths(row))(None)
         files = own_files(self.own, row["labels"] if row.get("from_classes") else "meshes")
@@ -188,6 +188,6 @@ class Data:
         return self.deformable[wildcards.set].get("base", self.deformable[wildcards.set])
 
     def layouts(self, wildcards: Any) -> list[str]:
-        """The modules that read a deformable set."""
+        """The functions that read a deformable set."""
         rows = self.deformable[wildcards.set], self.base_of(wildcards)
-        return [f"datasets.deformable.{row['layout']}" for row in rows]
+        return [f"datasets.deformable.layouts:read_{row['layout']}" for row in rows]

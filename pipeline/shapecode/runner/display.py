@@ -42,7 +42,7 @@ class Meter:
 
     def show(self, done: int, total: int, running: list[str]) -> None:
         now = time.monotonic()
-        more = [f"{len(running) - 2} more"] * (len(running) > 2)
+        more = [f"{len(running) - 2} more"] if len(running) > 2 else []
         line = f"{done}/{total} steps, {duration(now - self.started)}: "
         line += ", ".join(running[:2] + more)
         pause = max(FIRST_PAUSE, PAUSE_SHARE * (now - self.started))

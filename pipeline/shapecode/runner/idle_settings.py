@@ -6,7 +6,7 @@ from shapecode.matching.methods import MATCHERS
 from shapecode.runner.settings import ComputeSettings, Settings, built_in_variants, checked_settings
 from shapecode.studies.settings import MatchingSettings, SegmentationSettings
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.trees import leaves
+from shapecode.support.text import leaves
 from shapecode.support.types import Json
 from shapecode.training.settings import Networks, TrainingSettings
 

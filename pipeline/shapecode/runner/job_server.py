@@ -62,7 +62,7 @@ def start_server() -> subprocess.Popen[bytes] | None:
 
 def _preload() -> None:
     # A process that has touched a GPU cannot pass it on to a fork.
-    for name in LIBRARIES + TORCH * (not NVIDIA_DEVICE.exists()):
+    for name in LIBRARIES if NVIDIA_DEVICE.exists() else LIBRARIES + TORCH:
         with suppress(Exception):  # the job that needs it will say what is wrong
             import_module(name)
     with suppress(Exception):

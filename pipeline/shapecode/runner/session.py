@@ -31,7 +31,8 @@ from shapecode.support.types import Json
 # The package's own stages go to the job server, if this run has one.
 THROUGH_SERVER = (
     'python() {{ if [[ -n "${{SHAPECODE_JOBS-}}" && "$*" == "-m shapecode."* ]];'
-    ' then set -- -I -S "$SHAPECODE_CLIENT" "$SHAPECODE_JOBS" "$@"; fi; "$SHAPECODE_PYTHON" "$@"; }}; '
+    ' then set -- -I -S "$SHAPECODE_CLIENT" "$SHAPECODE_JOBS" "$@"; fi;'
+    ' "$SHAPECODE_PYTHON" "$@"; }}; '
 )
 LINKS = Path(".snakemake/shapecode")
 

@@ -1,4 +1,5 @@
-"""Every subject's settings, joined. The defaults, a study and the user's own are merged and checked."""
+"""Every subject's settings, joined: the defaults, a study and the user's own, merged and
+checked."""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -62,18 +63,21 @@ REPRESENTATIONS, MATCHERS_PACKAGE = "shapecode.representations", "shapecode.matc
 
 
 class ComputeSettings(Section):
-    """Changing these reruns nothing, except for `compute.shards`. After a change to that, the raster
-    store is rebuilt from the old one, trained models are restored from `archive/`, and ready codes are
-    computed again."""
+    """Changing these reruns nothing, except for `compute.shards`. After a change to that, the
+    raster store is rebuilt from the old one, trained models are restored from `archive/`, and ready
+    codes are computed again."""
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` is CUDA if it is present"""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """`auto` picks bfloat16 on GPUs that support it and, for variants with `cpu_bfloat16`, on CPUs with AVX-512 BF16"""
+    """`auto` picks bfloat16 on GPUs that support it and, for variants with `cpu_bfloat16`, on CPUs
+    with AVX-512 BF16"""
     compile: Literal["auto", "always", "never"] = "auto"
-    """whether training uses `torch.compile`; `auto` does on GPUs of compute capability 7.0 or more, as a CPU is slower with it"""
+    """whether training uses `torch.compile`; `auto` does on GPUs of compute capability 7.0 or more,
+    as a CPU is slower with it"""
     shards: Annotated[Whole, Field(ge=1, le=4096)] = 8
-    """how many jobs share the rasterising, and how many the ready codes; results are the same for any number"""
+    """how many jobs share the rasterising, and how many the ready codes; results are the same for
+    any number"""
     training_threads: Count = 1
     """for each training job; the variants train side by side"""
     memory_mb: Count = 2500
@@ -84,15 +88,19 @@ class ComputeSettings(Section):
 
 class Settings(Section):
     study: str = "demo"
-    """`demo` (generated shapes), `open` (ModelNet10), `paper` (ShapeNetCore, at full width) or [`own`](../docs/own-shapes.md)"""
+    """`demo` (generated shapes), `open` (ModelNet10), `paper` (ShapeNetCore, at full width) or
+    [`own`](../docs/own-shapes.md)"""
     data: Filled = "data"
-    """the folder that holds the [data sets](../docs/data.md) or your shapes; it is never written to"""
+    """the folder that holds the [data sets](../docs/data.md) or your shapes; it is never written
+    to"""
     results: NoBraces | None = None
     """the folder for results, by default `results/<study>`; its path must have no braces"""
     seed: Seed = 0
-    """for generated shapes, splits, training, t-SNE, the figures' examples and the matching benchmark"""
+    """for generated shapes, splits, training, t-SNE, the figures' examples and the matching
+    benchmark"""
     seeds: Distinct[Seed] = []
-    """for training, in place of `seed`; with several, tables give the mean and standard deviation"""
+    """for training, in place of `seed`; with several, tables give the mean and standard
+    deviation"""
     representations: Annotated[Distinct[str], Field(min_length=1)] = ["voxels", "points", "views"]
     """these, or import paths of your own, in the order that tables show them"""
     variants: Distinct[VariantName] = [
@@ -106,7 +114,8 @@ class Settings(Section):
     """those to train. `model/` holds the last whose `tasks` and `embedding` are true, counting the
     built-in ones first, in `config.yaml`'s order, and then yours."""
     extra_tasks: Distinct[str] = []
-    """import paths of your own tasks; a task's settings go in a section named after the last part of its path"""
+    """import paths of your own tasks; a task's settings go in a section named after the last part
+    of its path"""
     downloads: DownloadSettings = DownloadSettings()
     classes: ClassesSettings = ClassesSettings()
     generated: GeneratedSettings = GeneratedSettings()
@@ -271,7 +280,8 @@ def _module_faults(settings: Settings) -> Iterator[str]:
     for path, setting in modules.items():
         if not (file := source_of(path)):
             choices = {"representations": usual, "matching.methods": list(MATCHERS)}.get(setting)
-            yield f"{setting}: {path!r} is not {f'one of {choices}, nor ' if choices else ''}a module's import path"
+            others = f"one of {choices}, nor " if choices else ""
+            yield f"{setting}: {path!r} is not {others}a module's import path"
         elif setting == "extra_tasks" and not file.with_name("rules.smk").exists():
             yield f"{setting}: {path!r} is not a folder with a rules.smk"
     names = [*usual, *(short_name(path) for path in settings.representations if path in modules)]

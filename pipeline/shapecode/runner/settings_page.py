@@ -18,9 +18,9 @@ OPENING = """\
 
 This page lists every setting of the workflow, and is made from the source by
 `python -m shapecode.runner.settings_page`. Settings come from three layers, each overriding the one
-before: these defaults with `config.yaml`, a **study** (a preset in `studies/` that picks data sets and
-sizes), and your own. Mappings are merged and lists are replaced. The run stops before any job starts
-if a key is unknown, has the wrong type, or cannot take effect in your study or profile.
+before: these defaults with `config.yaml`, a **study** (a preset in `studies/` that picks data sets
+and sizes), and your own. Mappings are merged and lists are replaced. The run stops before any job
+starts if a key is unknown, has the wrong type, or cannot take effect in your study or profile.
 
 ```sh
 shapecode run --cores 2 --config study=open data=DIR 'training={epochs: 10}'

@@ -59,6 +59,7 @@ MAX_FAILURES, MAX_FINDINGS, WIDTH = 5, 12, 100
 
 
 def success_summary(steps: int, seconds: float, findings: list[str], made: dict[str, Path]) -> str:
+    """What a finished run prints: its time, its findings and what it `made`."""
     lines = [f"Finished {counted(steps, 'step')} in {duration(seconds)}."]
     for finding in findings[:MAX_FINDINGS]:
         lines += textwrap.wrap(
@@ -69,6 +70,7 @@ def success_summary(steps: int, seconds: float, findings: list[str], made: dict[
 
 
 def bad_files_warning(rejected: Path) -> str | None:
+    """A line on the files that the table `rejected` lists, if there are any."""
     if not rejected.exists():
         return None
     with rejected.open(errors="replace", newline="") as file:
@@ -77,10 +79,11 @@ def bad_files_warning(rejected: Path) -> str | None:
 
 
 def failure_summary(failed: list[Step], command: str, log: Path) -> str:
+    """What a failed run prints: each failed step's cause, and how to go on."""
     lines = []
     for step in failed[:MAX_FAILURES]:
         lines += [f"The step {step.name} failed.", f"  Cause: {step.cause()}"]
-        lines += [f"  Its log: {step.log}"] * bool(step.log)
+        lines += [f"  Its log: {step.log}"] if step.log else []
     if len(failed) > MAX_FAILURES:
         lines.append(f"{len(failed) - MAX_FAILURES} more steps failed; see {log}.")
     advice = "Fix the cause, and run" if failed else "The run was stopped. To go on, run"

@@ -27,10 +27,11 @@ RUN_STAGE = "python -m shapecode.support.command {params.words:q} 2>&1 | tee {lo
 def stage(target: str | Param, *loaded: Any, **values: Any) -> dict[str, Callable[..., Any]]:
     """The params of a rule that runs the function `module:name`.
 
-    Each of its parameters is taken, by name, from `values`, or else from the rule's outputs, inputs,
-    wildcards or resources. `loaded` are the modules that it loads by name. The job reruns when a
-    value changes, or any code that the function can reach. Whatever is given here may be a function
-    of the wildcards, and a Path may hold them. The value `more` is a dictionary of further ones.
+    Each of its parameters is taken, by name, from `values`, or else from the rule's outputs,
+    inputs, wildcards or resources. `loaded` are the modules that it loads by name. The job reruns
+    when a value changes, or any code that the function can reach. Whatever is given here may be a
+    function of the wildcards, and a Path may hold them. The value `more` is a dictionary of further
+    ones.
     """
 
     def given(wildcards: Any) -> Json:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shapecode.geometry.downsampling import thinned
 from shapecode.geometry.frame import cloud_in_frame
 from shapecode.geometry.mesh import Mesh, unit_normals
-from shapecode.geometry.thinning import thinned
 from shapecode.io.polygons import FormatError
 from shapecode.io.shapes import Cloud
 from shapecode.support.errors import BadFileError, ShapecodeError

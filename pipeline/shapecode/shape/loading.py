@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike
 
 from shapecode.geometry.clutter.meshes import mesh_object
 from shapecode.geometry.clutter.specks import grid_object
+from shapecode.geometry.downsampling import occupied
 from shapecode.geometry.mesh import Mesh
-from shapecode.geometry.pooling import occupied
 from shapecode.io import finding, pictures, shapes
-from shapecode.io.arrays import points_in, read_npy
-from shapecode.io.binvox import Binvox
+from shapecode.io.arrays import Binvox, points_in, read_npy
 from shapecode.io.polygons import FormatError, Polygons
 from shapecode.io.reading import reading
 from shapecode.io.rows import whole_numbers

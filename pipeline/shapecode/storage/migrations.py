@@ -40,7 +40,7 @@ def migrate_header(header: Json) -> Json:
 def migrate_weights(weights: dict[str, Array], header: Json) -> dict[str, Array]:
     """A weights file's arrays, under the names of the latest version."""
     if header["format"] == PARTS_FORMAT.name and header["version"] == 1:
-        from shapecode.geometry.mass_layout import MassLayout  # slow to load
+        from shapecode.geometry.alignment import MassLayout  # slow to load
 
         for index in range(len(header["categories"])):
             layout = MassLayout.of(weights.pop(f"templates {index}"))

@@ -77,10 +77,12 @@ def read_runs(results: Path) -> list[Json]:
 
 
 def without_redraws(runs: list[Json]) -> list[Json]:
+    """The runs that did more than draw tables and figures again."""
     return [run for run in runs if not run["redraw"]]
 
 
 def seconds_since_start(run: Json) -> float:
+    """How long ago the run began."""
     return (_now() - datetime.fromisoformat(run["started"])).total_seconds()
 
 

@@ -67,7 +67,8 @@ class CorrespondenceSettings(HeadSettings):
     sets: Distinct[Literal["generated", "keypointnet", "shrec07", "bhcp", "own_keypoints"]] = [
         "generated"
     ]
-    """for `shrec07` and `own_keypoints`, heads train on their own shapes, and else on those of `segmentation.set`"""
+    """for `shrec07` and `own_keypoints`, heads train on their own shapes, and else on those of
+    `segmentation.set`"""
     max_shapes: Several = 1000
     """the most training shapes in a category"""
     partners: Count = 5
@@ -85,8 +86,9 @@ class LibrarySettings(Section):
     model with geometric histograms, and the **geometric code** is the histograms alone."""
 
     codes: Annotated[Distinct[Literal["ready", "geometric"]], Field(min_length=1)] = ["geometric"]
-    """those that get a row in the tables. `ready` if listed, or else `geometric`, also teaches `refined`
-    and goes into `model/`. `ready` downloads 88 MB of weights, and also improves segmentation."""
+    """those that get a row in the tables. `ready` if listed, or else `geometric`, also teaches
+    `refined` and goes into `model/`. `ready` downloads 88 MB of weights, and also improves
+    segmentation."""
     sets: Distinct[Literal["psb_retrieval"]] = []
     """retrieval benchmarks for these codes: `psb_retrieval` is the Princeton Shape Benchmark"""
     weights: Filled | None = None
@@ -94,13 +96,15 @@ class LibrarySettings(Section):
 
 
 class MatchingSettings(OpenSection):
-    """The benchmark of [DRC and RAVAC](../docs/drc.md) and our own [Drape](../docs/matching.md#how-drape-works).
-    Those pages give the formulas."""
+    """The benchmark of [DRC and RAVAC](../docs/drc.md) and our own
+    [Drape](../docs/matching.md#how-drape-works). Those pages give the formulas."""
 
     sets: Distinct[str] = ["creatures", "cuts", "noise"]
-    """rows of `deformable.yaml`; a set that cannot be obtained is left out, and the report says so"""
+    """rows of `deformable.yaml`; a set that cannot be obtained is left out, and the report says
+    so"""
     slow: Distinct[str] = []
-    """further rows, and `dissection`, which run [only when named as targets](../docs/workflow.md#slower-sets)"""
+    """further rows, and `dissection`, which run [only when named as
+    targets](../docs/workflow.md#slower-sets)"""
     methods: Annotated[Distinct[str], Field(min_length=1)] = [
         "drc",
         "drc_unlabelled",

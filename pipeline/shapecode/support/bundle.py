@@ -12,6 +12,7 @@ ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 
 def bundled_yaml(relative: str) -> Any:
+    """A fresh copy of one of the workflow's own YAML files."""
     return deepcopy(_parsed(relative))
 
 

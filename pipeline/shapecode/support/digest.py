@@ -9,6 +9,7 @@ from typing import Any
 
 
 def value_digest(value: Any) -> str:
+    """Sixteen hex digits that stand for any value that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 

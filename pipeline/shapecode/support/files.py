@@ -13,10 +13,12 @@ RUN_FOLDERS = ("work", "figures", "rasters.zarr")
 
 
 def stop(error: BadFileError) -> None:
+    """The `Refuse` that raises the error."""
     raise error
 
 
 def walk_files(root: Path, refuse: Refuse = stop) -> Iterator[Path]:
+    """Every file under `root`."""
     return (folder / name for folder, names in walk_folders(root, refuse) for name in names)
 
 

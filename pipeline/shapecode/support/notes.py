@@ -9,14 +9,17 @@ FINDING = "finding: "  # starts a line that `shapecode run` repeats in its summa
 
 
 def tell(path: Path | None, message: str) -> None:
+    """Print one line about a file on stderr."""
     line = f"note: {as_text(path)}: {message}" if path else f"note: {message}"
     print(" ".join(line.splitlines()), file=sys.stderr)
 
 
 def tell_left_out(path: Path | None, counts: dict[str, int]) -> None:
+    """Say what was left out of a file, if anything was."""
     if counts:
         tell(path, f"left out {in_words(counts)}")
 
 
 def in_words(counts: dict[str, int]) -> str:
+    """Counts by kind, as a phrase."""
     return ", ".join(f"{what} ({count:,})" for what, count in counts.items())

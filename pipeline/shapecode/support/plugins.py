@@ -19,6 +19,7 @@ SOURCE_ROOT = Path(__file__).parents[2]
 
 
 def allowed() -> list[str]:
+    """The import paths of the user's modules that may be loaded."""
     return [path.strip() for path in os.getenv(ALLOWED, "").split(",") if path.strip()]
 
 
@@ -29,6 +30,7 @@ def allow(*paths: str) -> None:
 
 
 def short_name(path: str) -> str:
+    """The last part of an import path."""
     return path.rpartition(".")[2]
 
 
@@ -46,10 +48,12 @@ def module_path(package: str, name: str) -> str:
 
 
 def load(package: str, name: str) -> Any:
+    """Import the module that `module_path` finds."""
     return import_module(module_path(package, name))
 
 
 def is_within(package: str, name: str) -> bool:
+    """Whether the package has a module of this name."""
     return name.isidentifier() and source_of(f"{package}.{name}") is not None
 
 

@@ -1,10 +1,13 @@
-"""Users' own words."""
+"""Users' own words, and nested settings by their dotted names."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from shapecode.support.types import Json
 
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 HARMLESS = re.compile(r"[-+][\d,. ±]+(e[-+]\d+)?|-[xyz]")
@@ -47,6 +50,7 @@ def _tidied(name: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Seconds in words, such as "3 min 20 s"."""
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
@@ -60,4 +64,21 @@ def listed(words: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """A count with its noun, such as "1 pair" or "2,000 pairs"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def leaves(tree: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value in nested dictionaries, with its dotted name."""
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def differing_settings(trees: list[Json]) -> dict[str, list[Any]]:
+    """Each tree's value of the settings that are not the same in all, or None if it has none."""
+    flat = [dict(leaves(tree)) for tree in trees]
+    values = {name: [one.get(name) for one in flat] for tree in flat for name in tree}
+    return {name: each for name, each in values.items() if each.count(each[0]) < len(each)}

@@ -10,6 +10,7 @@ LINE = re.compile(rb"^used ([\d.]+) s, ([\d.]+) CPU s and (\d+) MB$", re.MULTILI
 
 
 def usage_line(seconds: float) -> str:
+    """This process's time and memory, after `seconds` of work."""
     used = resource.getrusage(resource.RUSAGE_SELF)
     megabytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return f"used {seconds:.1f} s, {used.ru_utime + used.ru_stime:.1f} CPU s and {megabytes:.0f} MB"

@@ -10,6 +10,7 @@ from shapecode.support.bundle import ROOT
 
 
 def library_versions() -> dict[str, str]:
+    """The installed version of Python, shapecode and each pinned library."""
     pins = (ROOT / "envs/requirements.txt").read_text(encoding="utf-8").splitlines()
     versions = {"python": platform.python_version()}
     for name in ["shapecode", *(line.split("==")[0] for line in pins if "==" in line)]:

@@ -1,18 +1,25 @@
-"""Which device a job computes on, and at what precision."""
+"""Which device a job computes on, and at what precision. A GPU takes one job at a time."""
 
 import os
 import sys
+import tempfile
+import time
 import warnings
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 import torch
+from filelock import BaseFileLock, FileLock, Timeout
 
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.hardware import NVIDIA_DEVICE, cpu_name
 from shapecode.support.memory import keep_freed_memory
-from shapecode.training.gpu_locks import claim_gpu
 from shapecode.training.runtime import CPU, Runtime
 
 ALLOTTED = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
+SECONDS_BETWEEN_TRIES = 2
+_held: list[BaseFileLock] = []  # a lock that nothing refers to is released
 
 
 def tune_process() -> None:
@@ -48,7 +55,7 @@ def gpu_fault() -> str:
         warnings.simplefilter("always")
         if not torch.cuda.is_available():
             cause = " ".join(str(said[0].message).split()) if said else "no GPU is visible"
-            return f"{build} finds no GPU that it can use ({cause}){advice * bool(said)}"
+            return f"{build} finds no GPU that it can use ({cause}){advice if said else ''}"
         oldest = min(
             int("".join(filter(str.isdecimal, name))) for name in torch.cuda.get_arch_list()
         )
@@ -74,7 +81,34 @@ def pick_runtime(device: str, precision: str, compile_step: str, mix_on_cpu: boo
 
 
 def runtime_name(runtime: Runtime) -> str:
+    """The device and precision, as captions name them."""
     if runtime.device.type == "cuda":
-        return torch.cuda.get_device_name(runtime.device) + " (bfloat16)" * runtime.mixed
+        return torch.cuda.get_device_name(runtime.device) + (" (bfloat16)" if runtime.mixed else "")
     threads = torch.get_num_threads()
     return f"{cpu_name()} ({threads} thread{'s' * (threads > 1)}{', bfloat16' * runtime.mixed})"
+
+
+@cache
+def claim_gpu() -> torch.device:
+    """The first visible GPU that no other job of this user holds, once there is one."""
+    # Slurm numbers each job's own GPU 0, so only a GPU's UUID tells it from the others.
+    gpus = [torch.cuda.get_device_properties(i).uuid for i in range(torch.cuda.device_count())]
+    device = torch.device("cuda", claim_one([str(gpu) for gpu in gpus]))
+    torch.cuda.set_device(device)
+    return device
+
+
+def claim_one(names: list[str]) -> int:
+    """Wait until one of the named GPUs is free, lock it, and give its position."""
+    folder, told = Path(tempfile.gettempdir()), False
+    while True:
+        for index, name in enumerate(names):
+            lock = FileLock(folder / f"shapecode-{os.getuid()}-{name}.lock")
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                _held.append(lock)
+                return index
+        if not told:
+            print("waiting for another shapecode job to free a GPU", file=sys.stderr, flush=True)
+        told = True
+        time.sleep(SECONDS_BETWEEN_TRIES)

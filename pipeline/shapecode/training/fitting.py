@@ -23,7 +23,9 @@ def build_trainer(
     torch.manual_seed(plan.seed)
     model, variant, training = build_model(rasters, plan.model), plan.loss, plan.training
     class_sizes = train.labels[train.labels != UNLABELLED].bincount()
-    teacher_size = train.taught.shape[1] if training.teacher and train.taught is not None else 0
+    teacher_size = (
+        train.teacher_codes.shape[1] if training.teacher and train.teacher_codes is not None else 0
+    )
     objective = Objective(model, variant, training, class_sizes, teacher_size)
     return Trainer(objective, train, validation, plan.seed, runtime)
 

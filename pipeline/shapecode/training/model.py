@@ -114,8 +114,8 @@ class Metric(nn.Module):
         self.classes = nn.Linear(code_size, classes)
 
     def forward(self, means: Tensor) -> Tensor:
-        own, chances = (means - self.centre) @ self.axes, self.classes(means).softmax(dim=1)
-        return torch.cat([own / self.spread, chances @ self.anchors], dim=1)
+        own, probabilities = (means - self.centre) @ self.axes, self.classes(means).softmax(dim=1)
+        return torch.cat([own / self.spread, probabilities @ self.anchors], dim=1)
 
     def undo(self, codes: Tensor) -> Tensor:
         return self.centre + self.spread * codes[:, : self.kept] @ self.axes.T

@@ -16,7 +16,9 @@ UNLABELLED = -1
 class Batch(NamedTuple):
     rasters: dict[str, Tensor]
     labels: Tensor
-    taught: Tensor | None = None  # the teacher's codes, of length 1, or 0 for a shape with none
+    teacher_codes: Tensor | None = (
+        None  # the teacher's codes, of length 1, or 0 for a shape with none
+    )
 
 
 class Terms(NamedTuple):
@@ -127,9 +129,11 @@ class Objective(nn.Module):
                 [mean for mean, _ in gaussians], targets, self.recipe.temperature
             )
         teacher = {}
-        if self.imitation and batch.taught is not None:
+        if self.imitation and batch.teacher_codes is not None:
             for name in names:
-                cosines = (normalize(self.imitation(codes[name]).float()) * batch.taught).sum(dim=1)
+                cosines = (
+                    normalize(self.imitation(codes[name]).float()) * batch.teacher_codes
+                ).sum(dim=1)
                 teacher[name] = self.recipe.teacher * (1 - cosines.mean())
         return Terms(reconstruction, embedding, contrast, classification, accuracy, teacher)
 

@@ -78,11 +78,13 @@ def turned_cells() -> Tensor:
 
 
 def save_orienter(path: Path, orienter: Orienter) -> None:
+    """Write its weights, with the axes that it assumes."""
     header = {"names": orienter.names, "up": orienter.up, "front": orienter.front}
     write_weights(path, ORIENTER_FORMAT, orienter.state_dict(), header)
 
 
 def load_orienter(path: Path) -> Orienter:
+    """What `save_orienter` wrote."""
     weights, header = read_weights(path, ORIENTER_FORMAT)
     with trusting_header(path):
         if header["up"] != ANY:

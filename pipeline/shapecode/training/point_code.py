@@ -6,8 +6,8 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
+from shapecode.geometry.alignment import MassLayout
 from shapecode.geometry.local_features import FEATURES, POSE_FREE, LocalFeatures
-from shapecode.geometry.mass_layout import MassLayout
 from shapecode.representations.grid_code import local_channels, read_at
 from shapecode.storage.versions import PARTS_FORMAT
 from shapecode.storage.weights import read_weights, trusting_header, write_weights
@@ -23,11 +23,11 @@ class PointCode(nn.Module):
     spread: Tensor
     code_spread: Tensor
 
-    def __init__(self, code_size: int, hidden: int, parts: int, looks: int = 0) -> None:
-        """`looks` is how many of an image model's features lead each point's own."""
+    def __init__(self, code_size: int, hidden: int, parts: int, image_size: int = 0) -> None:
+        """`image_size` is how many of an image model's features lead each point's own."""
         super().__init__()
-        self.sizes, self.looks = [code_size, hidden, parts, looks], looks
-        features = looks + FEATURES
+        self.sizes, self.image_size = [code_size, hidden, parts, image_size], image_size
+        features = image_size + FEATURES
         self.register_buffer("centre", torch.zeros(2, features))
         self.register_buffer("spread", torch.ones(2, features))
         # The codes are not centred: the mean code of a few shapes would decode to those shapes.
@@ -39,19 +39,19 @@ class PointCode(nn.Module):
     def forward(self, features: Tensor, codes: Tensor) -> Tensor:
         """Features (B, N, 2, F) and codes (B, code_size), to point codes (B, N, hidden)."""
         local = ((features - self.centre) / self.spread).clamp(-5, 5)
-        posed = self.looks + POSE_FREE  # these features start with the point's position
+        posed = self.image_size + POSE_FREE  # these features start with the point's position
         return self.rest(self._joined(local, codes, features[:, :, 0, posed : posed + 3]))
 
     def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
         there = read_at(codes / self.code_spread, points)
         if self.training:
             kept = torch.rand(*local.shape[:2], 1) > POSE_DROPOUT
-            local[..., self.looks + POSE_FREE :] *= kept[..., None]
+            local[..., self.image_size + POSE_FREE :] *= kept[..., None]
             there = there * kept
         return self.of_point(torch.cat([local.flatten(2), there], dim=2))
 
     @torch.no_grad()
-    def chances(self, local: LocalFeatures, code: Array) -> Array:
+    def probabilities(self, local: LocalFeatures, code: Array) -> Array:
         """Each point's probability of each part (N, parts), smoothed along the surface."""
         codes = self(torch.from_numpy(local.with_surroundings)[None], torch.from_numpy(code)[None])
         return local.spread(self.parts(codes[0]).softmax(dim=1).numpy(), SMOOTHING_STEPS)
@@ -62,11 +62,11 @@ class SummaryPointCode(PointCode):
 
     code_centre: Tensor
 
-    def __init__(self, code_size: int, hidden: int, parts: int, looks: int = 0) -> None:
-        super().__init__(code_size, hidden, parts, looks)
+    def __init__(self, code_size: int, hidden: int, parts: int, image_size: int = 0) -> None:
+        super().__init__(code_size, hidden, parts, image_size)
         self.register_buffer("code_centre", torch.zeros(code_size))
         self.summary, self.of_shape = nn.Linear(code_size, 16), nn.Linear(16, hidden)
-        self.of_point = nn.Linear(2 * (looks + FEATURES), hidden)
+        self.of_point = nn.Linear(2 * (image_size + FEATURES), hidden)
 
     def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
         summary = self.summary((codes - self.code_centre) / self.code_spread).tanh()
@@ -89,6 +89,7 @@ def save_categories(path: Path, categories: dict[str, Category], model: str) -> 
 
 
 def load_categories(path: Path) -> dict[str, Category]:
+    """By name, each category's part head, part names and layout."""
     weights, header = read_weights(path, PARTS_FORMAT)
 
     with trusting_header(path):

@@ -13,7 +13,8 @@ GRID, DENSE = "grid", {"encoders": "encoder", "decoders": "networks"}
 
 
 class ModelSettings(Section):
-    """The [Shape Unicode](../docs/shape-unicode.md) model encodes each raster to a vector, the shape's **code**."""
+    """The [Shape Unicode](../docs/shape-unicode.md) model encodes each raster to a vector, the
+    shape's **code**."""
 
     width: Count = 16
     """a factor on every layer's channels: 16 suits a CPU, and the `paper` study uses 64"""
@@ -25,8 +26,9 @@ class ModelSettings(Section):
 
 class Networks(Section):
     encoders: dict[str, str] = {}
-    """by representation: `grid`, [the import path of your own](../docs/development.md#adding-to-shapecode),
-    or a dense one: `encoder`, `patch_encoder` for voxels and views, or `cell_encoder` for points"""
+    """by representation: `grid`, [the import path of your
+    own](../docs/development.md#adding-to-shapecode), or a dense one: `encoder`, `patch_encoder` for
+    voxels and views, or `cell_encoder` for points"""
     decoders: dict[str, str] = {}
     """by representation: `grid`, `fine_grid` for voxels, which weighs thin parts more, their dense
     counterparts `networks` and `fine_networks`, or the import path of your own"""
@@ -48,9 +50,11 @@ class TrainingSettings(Section):
     learning_rate: Positive = 0.001
     """Adam's"""
     averaging: Share = 0.995
-    """the decay of the weights' moving average, which is what is validated and kept; 0 turns it off"""
+    """the decay of the weights' moving average, which is what is validated and kept; 0 turns it
+    off"""
     reconstruction_scale: Positive = 20
-    """a factor on the [adaptive weights](../docs/shape-unicode.md#loss) of the reconstruction losses"""
+    """a factor on the [adaptive weights](../docs/shape-unicode.md#loss) of the reconstruction
+    losses"""
 
 
 class Recipe(TrainingSettings):
@@ -72,7 +76,8 @@ class Recipe(TrainingSettings):
     temperature: Positive = 0.1
     """its temperature"""
     kinship: Share = 0
-    """the share of its target that is spread over a shape's class; more draws each class together"""
+    """the share of its target that is spread over a shape's class; more draws each class
+    together"""
     label_smoothing: Share = 0
     """in the classification loss"""
     class_balance: UpToOne = 0
@@ -83,7 +88,8 @@ class Recipe(TrainingSettings):
     """let `compute.precision: auto` use bfloat16 on a CPU too; off in the paper's variants, so that
     every machine reproduces them"""
     teacher: Weight = 0
-    """the weight of the loss that makes the code predict [a code that needs no training](#library)"""
+    """the weight of the loss that makes the code predict [a code that needs no
+    training](#library)"""
     turned: UpToOne = 0
     """the share of the training shapes that get an unlabelled copy in a random pose"""
     learn_metric: bool = False
@@ -106,8 +112,8 @@ class Variant(Section):
 class VariantRow(Networks, Variant, Recipe):
     """A **variant** is one way to train the model: `joint` is the paper's, `solo` has a separate
     autoencoder for each representation, the `no_…` variants are ablations, and
-    [`refined`](../docs/shape-unicode.md#the-refined-recipe) is our own. Each has a section under its
-    name, and `config.yaml` holds theirs. A variant may override any setting of `training`."""
+    [`refined`](../docs/shape-unicode.md#the-refined-recipe) is our own. Each has a section under
+    its name, and `config.yaml` holds theirs. A variant may override any setting of `training`."""
 
     title: str | None = None
     """its name in tables"""
@@ -134,7 +140,8 @@ class ClassifierSettings(Section):
     balanced: bool = True
     """draw every class equally often"""
     noise: Weight = 0.03
-    """added to each coordinate of a training code, as a share of the codes' RMS distance from their mean"""
+    """added to each coordinate of a training code, as a share of the codes' RMS distance from their
+    mean"""
     epochs: Count = 10
     """passes over the codes"""
     batch_size: Several = 16
@@ -155,7 +162,8 @@ class HeadSettings(Section):
 
 
 class OrientationSettings(HeadSettings):
-    """The network that turns a new shape to the training shapes' pose. It takes at most 10 steps for each training shape."""
+    """The network that turns a new shape to the training shapes' pose. It takes at most 10 steps
+    for each training shape."""
 
     steps: Count = 6000
     batch_size: Several = 64
@@ -163,7 +171,8 @@ class OrientationSettings(HeadSettings):
 
 
 class PointCodeSettings(HeadSettings):
-    """Our own head for parts. A **head** is a small network that is trained for [one task](../docs/tasks.md) on the frozen code."""
+    """Our own head for parts. A **head** is a small network that is trained for [one
+    task](../docs/tasks.md) on the frozen code."""
 
     steps: Count = 400
     learning_rate: Positive = 0.003

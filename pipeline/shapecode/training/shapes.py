@@ -17,7 +17,7 @@ GPU_SHARE = 0.6  # of a GPU's free memory; the networks need the rest
 class Shapes:
     rasters: dict[str, Tensor]
     labels: Tensor
-    taught: Tensor | None = None  # a teacher's code for each
+    teacher_codes: Tensor | None = None  # a teacher's code for each
 
     @classmethod
     def load(
@@ -34,16 +34,18 @@ class Shapes:
         """With all of a store's shapes too, which have neither a label nor a teacher's code."""
         more = Shapes.load(store, store.ids, [""] * len(store.ids), [])
         rasters = {name: torch.cat([one, more.rasters[name]]) for name, one in self.rasters.items()}
-        taught = None if self.taught is None else pad(self.taught, (0, 0, 0, len(more)))
-        return Shapes(rasters, torch.cat([self.labels, more.labels]), taught)
+        teacher_codes = (
+            None if self.teacher_codes is None else pad(self.teacher_codes, (0, 0, 0, len(more)))
+        )
+        return Shapes(rasters, torch.cat([self.labels, more.labels]), teacher_codes)
 
     def resident_on(self, device: torch.device) -> "Shapes":
         size = sum(rasters.nbytes for rasters in self.rasters.values())
         if device.type == "cuda" and size > GPU_SHARE * torch.cuda.mem_get_info(device)[0]:
             return self
         moved = {name: rasters.to(device) for name, rasters in self.rasters.items()}
-        taught = None if self.taught is None else self.taught.to(device)
-        return Shapes(moved, self.labels.to(device), taught)
+        teacher_codes = None if self.teacher_codes is None else self.teacher_codes.to(device)
+        return Shapes(moved, self.labels.to(device), teacher_codes)
 
     def batch(self, rows: Tensor, device: torch.device) -> Batch:
         """`rows` lie where the shapes do, so cutting a resident batch copies nothing across."""
@@ -51,8 +53,12 @@ class Shapes:
             table.index_select(0, rows).to(device, non_blocking=True)
             for table in (*self.rasters.values(), self.labels)
         )
-        taught = None if self.taught is None else self.taught[rows].to(device, non_blocking=True)
-        return Batch(dict(zip(self.rasters, rasters, strict=True)), labels, taught)
+        teacher_codes = (
+            None
+            if self.teacher_codes is None
+            else self.teacher_codes[rows].to(device, non_blocking=True)
+        )
+        return Batch(dict(zip(self.rasters, rasters, strict=True)), labels, teacher_codes)
 
     def batches(self, size: int, device: torch.device) -> Iterator[Batch]:
         every = torch.arange(len(self), device=self.labels.device)

@@ -49,7 +49,7 @@ rule catalogue:
     params:
         **stage(
             "unicode.data.stages:list_catalogue",
-            f"datasets.{DATA.dataset['layout']}",
+            f"datasets.layouts:read_{DATA.dataset['layout']}",
             dataset=DATA.dataset,
             keep_clutter=CONFIG.classes.keep_clutter or not DATA.own,
         ),

@@ -26,7 +26,7 @@ rule annotate:
     params:
         **stage(
             "unicode.annotated.annotate:annotate_set",
-            lambda w: f"datasets.annotated.{ANNOTATED[w.shapes]['layout']}",
+            lambda w: f"datasets.annotated.layouts:read_{ANNOTATED[w.shapes]['layout']}",
             RUNS.rasterisers,
             dataset=lambda w: ANNOTATED[w.shapes],
             teacher=lambda w: ANNOTATED[ANNOTATED[w.shapes]["teacher"]]["title"],

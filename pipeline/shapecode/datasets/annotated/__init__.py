@@ -1,4 +1,4 @@
-"""Each layout module loads shapes with part labels or keypoints, already in the frame."""
+"""Sets of shapes with part labels or keypoints."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -10,4 +10,5 @@ from shapecode.support.types import Json
 
 def load_shapes(dataset: Json) -> Iterator[AnnotatedShape]:
     """`dataset` is a row of config/annotated.yaml, with its data folder under `data`."""
-    return import_module(f"{__name__}.{dataset['layout']}").load(Path(dataset["data"]), dataset)
+    read = getattr(import_module(f"{__name__}.layouts"), f"read_{dataset['layout']}")
+    return read(Path(dataset["data"]), dataset)

@@ -1,4 +1,4 @@
-"""Each layout module loads a set of deformable shapes, with its pairs and its ground truth."""
+"""Sets of deformable shapes, with their pairs and their ground truth."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -47,4 +47,5 @@ class Benchmark:
 
 def load_benchmark(dataset: Json) -> Benchmark:
     """`dataset` is a row of config/deformable.yaml, with its data folder under `data`."""
-    return import_module(f"{__name__}.{dataset['layout']}").load(Path(dataset["data"]), dataset)
+    read = getattr(import_module(f"{__name__}.layouts"), f"read_{dataset['layout']}")
+    return read(Path(dataset["data"]), dataset)

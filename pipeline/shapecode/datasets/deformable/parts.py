@@ -22,6 +22,7 @@ NAMES = {
 
 
 def part_named(landmark: str) -> str:
+    """The body part that a landmark of this name lies on."""
     found = (part for part, pattern in NAMES.items() if re.search(pattern, landmark, re.IGNORECASE))
     return next(found, BODY)
 

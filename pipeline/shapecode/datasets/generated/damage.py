@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from shapecode.datasets.generated.assembly import Assembly
+from shapecode.datasets.generated.objects import Assembly
 
 # At a damage of 1.
 LOST_SHARE, LOG_STRETCH, TURN_DEGREES = 0.5, 0.7, 30

@@ -54,6 +54,7 @@ class Graph:
 
 
 def as_onnx(model: Transformer) -> bytes:
+    """The graph from tokens (1, count, width) to tokens, serialised."""
     shape: list[Any] = [1, "count", len(model.final_norm.bias)]
     graph = Graph()
     given, result = (

@@ -16,7 +16,7 @@ from shapecode.embedders.transformers.running import (
 )
 from shapecode.embedders.transformers.transformer import EPSILON, Layer, Transformer, stacked
 from shapecode.embedders.transformers.weights import PinnedFile
-from shapecode.metrics.softmax import softmax
+from shapecode.metrics.classification import softmax
 from shapecode.storage.cache import cached_bytes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array
@@ -60,6 +60,7 @@ def embed_text(text: str, backend: Backend) -> Array:
 
 
 def check_words(words: str, most: int, backend: Backend) -> None:
+    """Refuse a phrase with no known word, or with more than `most` tokens."""
     pieces = _tokeniser(backend).encode(words[: 100 * most]).ids[:-1]
     if not any(map(str.isalnum, words)) or set(pieces) <= {UNKNOWN}:
         raise ShapecodeError(f"{words[:80]!r} holds no word that the text model can read")

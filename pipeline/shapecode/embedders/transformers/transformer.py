@@ -55,4 +55,5 @@ def forward(do: Operations, model: Transformer, tokens: Any) -> Any:
 
 
 def stacked(*parts: Affine) -> Affine:
+    """One layer that gives the outputs of all the `parts`, end to end."""
     return Affine(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))

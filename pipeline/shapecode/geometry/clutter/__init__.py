@@ -1,6 +1,6 @@
 """Finding the object in a scan: what must not set its frame."""
 
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from shapecode.support.types import Array
 

@@ -15,6 +15,7 @@ WEIGHTS = np.random.default_rng(0).dirichlet(np.ones(3), LOOK)
 
 
 def mesh_object(whole: Mesh) -> Found[Mesh]:
+    """The mesh without far specks and a floor, and what was left out."""
     left_out: dict[str, int] = {}
     mesh, sample = _without_specks(whole, left_out)
     if may_have_floor(sample) and (floor := find_floor(_spread(mesh, LOOK))):

@@ -17,6 +17,7 @@ def core_box(sample: Array) -> Array:
 
 
 def may_have_specks(box: Array, core: Array) -> bool:
+    """Whether the box (2, 3) of everything reaches far beyond that of the bulk."""
     return bool(np.abs(box - core).max() > FAR * np.ptp(core, axis=0).max() > 0)
 
 
@@ -44,6 +45,7 @@ def in_body(lows: Array, highs: Array, core: Array) -> Array:
 
 
 def grid_object(grid: Array) -> Found[Array]:
+    """Booleans (X, Y, Z) without far specks, and what was left out."""
     counts = [grid.sum(axis=others).cumsum() for others in ((1, 2), (0, 2), (0, 1))]
     box, core = (
         np.transpose(

@@ -11,6 +11,7 @@ BLOCK_POINTS = 2**16
 
 
 def parse(path: Path) -> Array:
+    """The file's points (N, 3)."""
     import laspy
 
     try:

@@ -17,6 +17,7 @@ KINDS = {kind: kind for kind in "fiu"}  # NumPy would take many other words for 
 
 
 def parse(path: Path) -> Array:
+    """The file's points (N, 3)."""
     with path.open("rb") as file:
         end = DATA.search(head := file.read(2**16))
         if end is None:

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from shapecode.io.clouds import pcd
-from shapecode.io.lines import Lines
 from shapecode.io.polygons import FormatError
 from shapecode.io.reading import reading
+from shapecode.io.rows import Lines
 from shapecode.support.types import Array
 
 

@@ -26,6 +26,7 @@ COLUMN_WORDS = re.compile(r"n?[xyz]|[rgb]|red|green|blue|id|intensity|lat(itude)
 
 
 def parse(path: Path) -> Array:
+    """The table's points (N, 3)."""
     layout, start, _ = survey(path)
     with path.open("rb") as file:
         file.seek(start)

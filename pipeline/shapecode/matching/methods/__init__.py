@@ -1,7 +1,7 @@
 """The table of matchers. Each is a module with `match(source, target, settings)`.
 
-It takes two `AnalysedShape`s and its own section of the settings. It gives a `Match`, or just the target
-of each source vertex. Matchers are loaded by name, so editing one reruns no other.
+It takes two `AnalysedShape`s and its own section of the settings. It gives a `Match`, or just the
+target of each source vertex. Matchers are loaded by name, so editing one reruns no other.
 """
 
 from typing import NamedTuple

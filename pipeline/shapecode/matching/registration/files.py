@@ -1,5 +1,6 @@
 """What `shapecode register` writes about its specimens as a whole."""
 
+import textwrap
 from csv import DictReader
 from csv import Error as CsvError
 from pathlib import Path
@@ -7,24 +8,45 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from shapecode.geometry.frame import framed, upright_rotation
 from shapecode.geometry.mesh import Mesh
+from shapecode.geometry.neighbours import nearest_on
 from shapecode.io import ply
 from shapecode.io.derived import MARK, mark_of, origin_mark
 from shapecode.io.reading import reading
 from shapecode.io.writing import write_ply, write_tps
-from shapecode.matching.registration.carrying import Marks
-from shapecode.matching.registration.collection import Registered
-from shapecode.matching.registration.pair import Registration
-from shapecode.matching.registration.sheet import draw_specimens
+from shapecode.matching.registration.collection import Registered, Registration
+from shapecode.report.figures import new_figure
+from shapecode.report.meshes import faded, position_colours, show_meshes
 from shapecode.storage.atomic import replacing, write_csv
 from shapecode.storage.versions import SHAPE_SPACE_FORMAT
 from shapecode.support.errors import BadFileError
 from shapecode.support.notes import tell
 from shapecode.support.text import unescape_formula
+from shapecode.support.types import Array
 
 COLLECTION = "collection"
 QUALITY = ["confidence", "spoilt", "covered", "stretch"]
 HEADER = ["specimen", *QUALITY, "failed", "repaired_via"]
+ACROSS, MOST_SPECIMENS = 6, 59
+BANDS = 12
+
+
+class BarycentricLandmarks:
+    """Each is held as weights on the corners of its nearest triangle."""
+
+    def __init__(self, template: Mesh, places: Array) -> None:
+        triangles, faces, weights = template.triangles, [], []
+        for place in places:
+            nearest = nearest_on(triangles, np.broadcast_to(place, (len(triangles), 3)))
+            faces.append(face := np.linalg.norm(nearest - place, axis=1).argmin())
+            first, *others = triangles[face]
+            along = (nearest[face] - first) @ np.linalg.pinv(others - first)
+            weights.append([1 - along.sum(), *along])
+        self.corners, self.weights = template.faces[faces], np.array(weights)
+
+    def on(self, vertices: Array) -> Array:
+        return np.einsum("nc,nck->nk", self.weights, vertices[self.corners])
 
 
 class Specimen(NamedTuple):
@@ -68,8 +90,13 @@ def earlier_specimens(folder: Path, template: Mesh, targets: list[Path]) -> dict
 
 
 def write_collection(
-    folder: Path, template: Mesh, specimens: dict[str, Specimen], marks: Marks | None, up: str
+    folder: Path,
+    template: Mesh,
+    specimens: dict[str, Specimen],
+    marks: BarycentricLandmarks | None,
+    up: str,
 ) -> None:
+    """Write the specimens' quality, shape space, landmarks and picture to `folder`."""
     named = {name: one.registration for name, one in specimens.items()}
     done = Registered(template, dict(enumerate(named.values())))
     space = done.shape_space()
@@ -101,3 +128,28 @@ def write_collection(
             folder / "landmarks.tps", "is an earlier run's; give --landmarks to bring it up to date"
         )
     draw_specimens(folder / "sheet.png", done.template, named, space.aligned, up)
+
+
+def draw_specimens(
+    path: Path, template: Mesh, specimens: dict[str, Registration], aligned: Array, up: str
+) -> None:
+    """The least confident come first. Bands show sliding, and what is in doubt is grey."""
+    rotation, names, used = upright_rotation(up), list(specimens), np.unique(template.faces)
+    order = np.argsort([one.confidence for one in specimens.values()], kind="stable")
+    stood = framed(template.vertices, template.vertices[used], rotation)
+    dark = np.floor(BANDS * stood).sum(axis=1, keepdims=True) % 2
+    colours = position_colours(stood, template.faces) * (1 - 0.2 * dark)
+    panels = [("template", "", template.vertices, colours)]
+    for at in order[:MOST_SPECIMENS]:
+        one = specimens[names[at]]
+        note = f"confidence {one.confidence:.2f}" + (": failed" if one.failed else "")
+        panels.append((names[at], note, aligned[at], faded(colours, one.vertex_confidence)))
+    across, down = min(len(panels), ACROSS), -(-len(panels) // ACROSS)
+    figure = new_figure(2 * across, 2.3 * down)
+    for at, (name, note, vertices, painted) in enumerate(panels, 1):
+        axes = figure.add_subplot(down, across, at)
+        show_meshes(axes, (framed(vertices, vertices[used], rotation), template.faces, painted))
+        axes.set_title(textwrap.fill(name[-56:], 28), size=8)
+        axes.set_xlabel(note, size=8, color="C3" if note.endswith("failed") else "0.3")
+    with replacing(path) as draft:
+        figure.savefig(draft, format="png", dpi=130)

@@ -24,6 +24,7 @@ class Decoder(nn.Module):
 
 
 def from_raster(raster: Tensor) -> Tensor:
+    """Stored points (B, N, 3) as the networks take them."""
     return raster
 
 
@@ -36,6 +37,7 @@ def augment(raster: Tensor, stretch: float, rng: Generator) -> Tensor:
 
 
 def to_raster(points: Tensor) -> Tensor:
+    """Decoded points (B, N, 3) as they are stored."""
     return points
 
 

@@ -16,6 +16,7 @@ VECTOR_SIDE = 16
 
 
 def rasterise(triangles: Array, settings: Json) -> Array:
+    """Points (count, 3) spread by area over triangles (F, 3, 3)."""
     return surface_points(triangles, *_draws(settings["count"]))[0].astype(np.float32)
 
 
@@ -26,12 +27,14 @@ def _draws(count: int) -> tuple[Array, Array]:
 
 
 def occupancy(raster: Array, side: int) -> Array:
+    """How full each of side³ cells is, from 0 to 1."""
     cells = ((raster + 0.5) * side).astype(int).clip(0, side - 1) @ [side**2, side, 1]
     counts = np.bincount(cells, minlength=side**3) * side**2 / len(raster)
     return np.sqrt(counts.clip(0, 1)).reshape(side, side, side)
 
 
 def locate(points: Array, settings: Json) -> Array:
+    """The points (..., 3) themselves, as a cloud holds places exactly."""
     return points
 
 

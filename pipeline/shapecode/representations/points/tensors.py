@@ -5,6 +5,7 @@ from torch import Tensor
 
 
 def plain_cpu(values: Tensor) -> bool:
+    """Whether numba may work on it: it is on the CPU, and torch is not compiling."""
     return values.is_cpu and not torch.compiler.is_compiling()
 
 

@@ -6,6 +6,7 @@ from shapecode.support.types import Array
 
 
 def draw(views: Array) -> Array:
+    """One picture with the views (V, S, S) side by side."""
     across = int(np.ceil(np.sqrt(len(views))))
     padded = np.pad(views, ((0, -len(views) % across), (0, 0), (0, 0)))
     mosaic = np.vstack([np.hstack(row) for row in padded.reshape(-1, across, *views.shape[1:])])
@@ -13,4 +14,5 @@ def draw(views: Array) -> Array:
 
 
 def thumbnail(views: Array) -> Array:
+    """The first of the views (V, S, S)."""
     return views[0]

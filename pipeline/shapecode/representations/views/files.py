@@ -12,6 +12,7 @@ from shapecode.support.types import Array, Json
 
 
 def fit(views: list[Array], rotation: Array, settings: Json) -> Array:
+    """Pictures of any size as views (V, S, S), framed as the model's own are."""
     cameras, _ = cameras_at(tuple(settings["azimuths"]), settings["elevation"])
     return framed_views(list(map(_on_black, views)), cameras, settings["size"])
 
@@ -30,6 +31,7 @@ def _on_black(view: Array) -> Array:
 
 
 def writers(raster: Array, mark: str) -> Writers:
+    """Writes each of the views (V, S, S) as a PNG."""
     return {
         f".views/{number}.png": partial(write_picture, picture=view, comment=mark)
         for number, view in enumerate(raster)

@@ -120,12 +120,12 @@ def _box(outlines: list[Array], cameras: Array) -> Array:
     touching = zip(outlines, along, cameras, strict=True)
     starts = np.concatenate([one[spans.argmax(axis=0)] @ axes[:2] for one, spans, axes in touching])
     rays = cameras[:, 2].repeat(len(AROUND), axis=0)
-    slopes, room = rays @ normals.T, offsets + SLACK * far - starts @ normals.T
+    gradients, room = rays @ normals.T, offsets + SLACK * far - starts @ normals.T
     # A ray that runs almost along a plane says little of where it crosses it.
-    steep = np.abs(slopes) > 0.2
-    limits = room / np.where(steep, slopes, 1)
-    near = np.max(limits, axis=1, where=steep & (slopes < 0), initial=-far)
-    end = np.min(limits, axis=1, where=steep & (slopes > 0), initial=far)
+    steep = np.abs(gradients) > 0.2
+    limits = room / np.where(steep, gradients, 1)
+    near = np.max(limits, axis=1, where=steep & (gradients < 0), initial=-far)
+    end = np.min(limits, axis=1, where=steep & (gradients > 0), initial=far)
     first, last = (starts + rays * depth[:, None] for depth in (near, np.maximum(near, end)))
     return np.stack([np.maximum(first, last).min(axis=0), np.minimum(first, last).max(axis=0)])
 

@@ -34,16 +34,20 @@ class Decoder(nn.Module):
 
 
 def from_raster(raster: Tensor) -> Tensor:
+    """Bytes (B, V, S, S) as values from 0 to 1."""
     return raster / 255
 
 
 def augment(raster: Tensor, stretch: float, rng: Generator) -> Tensor:
+    """The views (B, V, S, S), stretched and shifted at random."""
     return warp_grids(raster, 2, stretch, rng)
 
 
 def to_raster(views: Tensor) -> Tensor:
+    """Decoded views (B, V, S, S) as bytes."""
     return (255 * views.clamp(0, 1)).round().to(torch.uint8)
 
 
 def distance(decoded: Tensor, views: Tensor) -> Tensor:
+    """The mean squared error between two batches of views."""
     return mse_loss(decoded, views)

@@ -15,6 +15,7 @@ SUPERSAMPLING = 2
 
 
 def rasterise(triangles: Array, settings: Json) -> Array:
+    """Bytes (V, S, S): triangles (F, 3, 3) as each camera sees them."""
     cameras, reach = cameras_at(tuple(settings["azimuths"]), settings["elevation"])
     images = []
     for camera in cameras:
@@ -24,8 +25,10 @@ def rasterise(triangles: Array, settings: Json) -> Array:
 
 
 def as_vectors(rasters: Array) -> Array:
+    """Views (B, V, S, S) as rows of pixels."""
     return rasters.reshape(len(rasters), -1)
 
 
 def from_vectors(vectors: Array, shape: tuple[int, ...]) -> Array:
+    """Rows of pixels as rasters of bytes (B, *shape)."""
     return vectors.reshape(-1, *shape).clip(0, 255).round().astype(np.uint8)

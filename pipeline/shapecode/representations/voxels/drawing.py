@@ -13,14 +13,17 @@ ORANGE = (0.96, 0.62, 0.28)
 
 
 def draw(grid: Array) -> Array:
+    """A picture (H, W, 3) of booleans (R, R, R)."""
     centres = (np.argwhere(grid & ~binary_erosion(grid, iterations=2)) + 0.5) / len(grid) - 0.5
     vertices, faces = box((0, 0, 0), np.full(3, 0.93 / len(grid)))
     return shaded((centres[:, None, None] + vertices[faces]).reshape(-1, 3, 3), ORANGE)
 
 
 def mesh(grid: Array) -> Mesh:
+    """The surface of booleans (R, R, R)."""
     return voxel_surface(grid)
 
 
 def cells(grid: Array) -> Array:
+    """The booleans (R, R, R) for the explorer."""
     return grid

@@ -13,6 +13,7 @@ from shapecode.support.types import Array, Json
 
 
 def fit(grid: Array, rotation: Array, settings: Json) -> Array:
+    """Booleans (X, Y, Z), turned and resampled to the model's grid (R, R, R)."""
     if not np.isin(rotation, (-1, 0, 1)).all():
         return solid_voxels(
             to_frame(voxel_surface(grid), rotation).triangles, settings["resolution"]
@@ -32,6 +33,7 @@ def fit(grid: Array, rotation: Array, settings: Json) -> Array:
 
 
 def writers(raster: Array, mark: str) -> Writers:
+    """Writes the surface of booleans (R, R, R) as a PLY."""
     mesh = voxel_surface(raster)
     write = partial(write_ply, vertices=mesh.vertices, faces=mesh.faces, comments=[mark])
     return {".voxels.ply": write}

@@ -30,6 +30,7 @@ class Decoder(nn.Module):
 
 
 def to_raster(logits: Tensor) -> Tensor:
+    """Logits (B, R, R, R) as booleans."""
     return logits > 0
 
 
@@ -37,8 +38,8 @@ def distance(logits: Tensor, voxels: Tensor) -> Tensor:
     """Weighted cross-entropy, plus 1 − soft IoU, in which a slender shape counts as a bulky one."""
     full = voxels > 0.5
     weights = 1 + (THIN_WEIGHT - 1.0) * (full & ~bulk(full))
-    chances = logits.sigmoid()
-    both = (chances * voxels).sum(dim=(1, 2, 3))
-    either = (chances + voxels).sum(dim=(1, 2, 3)) - both
+    probabilities = logits.sigmoid()
+    both = (probabilities * voxels).sum(dim=(1, 2, 3))
+    either = (probabilities + voxels).sum(dim=(1, 2, 3)) - both
     missed = 1 - (both / either.clamp_min(1)).mean()
     return binary_cross_entropy_with_logits(logits, voxels, weights) + OVERLAP_WEIGHT * missed

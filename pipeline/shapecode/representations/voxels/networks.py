@@ -35,16 +35,20 @@ class Decoder(nn.Module):
 
 
 def from_raster(raster: Tensor) -> Tensor:
+    """Booleans (B, R, R, R) as zeros and ones."""
     return raster.float()
 
 
 def augment(raster: Tensor, stretch: float, rng: Generator) -> Tensor:
+    """The grids (B, R, R, R), stretched and shifted at random."""
     return warp_grids(raster, 3, stretch, rng)
 
 
 def to_raster(logits: Tensor) -> Tensor:
+    """Logits (B, R, R, R) as booleans."""
     return logits.sigmoid() > OCCUPIED
 
 
 def distance(logits: Tensor, voxels: Tensor) -> Tensor:
+    """The mean cross-entropy of logits against voxels, both (B, R, R, R)."""
     return binary_cross_entropy_with_logits(logits, voxels)

@@ -17,14 +17,17 @@ PART_DECODER = "grid"
 
 
 def rasterise(triangles: Array, settings: Json) -> Array:
+    """Booleans (R, R, R): the solid that triangles (F, 3, 3) enclose."""
     return solid_voxels(triangles, settings["resolution"])
 
 
 def occupancy(raster: Array, side: int) -> Array:
+    """How full each cell of a coarser grid (side, side, side) is."""
     return raster.reshape([side, len(raster) // side] * 3).mean(axis=(1, 3, 5))
 
 
 def are_twins(first: Array, second: Array) -> Array:
+    """Whether each two grids (B, R, R, R) are nearly the same."""
     return intersection_over_union(first, second) > TWIN_IOU
 
 
@@ -42,10 +45,12 @@ def locate(points: Array, settings: Json) -> Array:
 
 
 def as_vectors(rasters: Array) -> Array:
+    """Grids (B, R, R, R) as rows of voxels."""
     return rasters.reshape(len(rasters), -1)
 
 
 def from_vectors(vectors: Array, shape: tuple[int, ...]) -> Array:
+    """Rows of occupancies as booleans (B, *shape)."""
     return vectors.reshape(-1, *shape) > 0.5
 
 

@@ -10,11 +10,10 @@ import pandas as pd
 from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.matching.analysis import SIGNATURE_COLUMNS, Analysis, with_papers_features
-from shapecode.matching.anchored import Finder, match_by_anchors
-from shapecode.matching.methods.drc import triplets
+from shapecode.matching.anchored import Finder, Side, match_by_anchors
+from shapecode.matching.methods import drc as triplets
+from shapecode.matching.methods import ravac as voting
 from shapecode.matching.methods.drc.recognition import FoldedSvms
-from shapecode.matching.methods.ravac import voting
-from shapecode.matching.pair import Side
 from shapecode.matching.settings import (
     DrcSettings,
     RavacSettings,
@@ -24,7 +23,7 @@ from shapecode.matching.settings import (
 from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import write_rows
 from shapecode.studies.drc.files import load_analysis
-from shapecode.studies.drc.score import Ruler, errors_with_flips
+from shapecode.studies.drc.score import GeodesicError, errors_with_flips
 from shapecode.support.progress import Progress
 from shapecode.support.settings import Section
 from shapecode.support.types import Array, Json
@@ -100,7 +99,7 @@ class _Mesh:
 def _scores(
     pair: Pair, source: _Mesh, target: _Mesh, svms: dict[str, FoldedSvms], settings: Sections
 ) -> Iterator[Json]:
-    ruler, marks = Ruler(target.specimen.load()), source.landmarks
+    measure, marks = GeodesicError(target.specimen.load()), source.landmarks
     landmarks = np.argsort(source.original)[marks.vertices]
     for rule, folded in svms.items():
         svm = folded.blind_to(source.specimen.origin, target.specimen.origin)
@@ -116,7 +115,7 @@ def _scores(
                 "features": len(ours.outline.features.vertices),
                 "right_anchors": _right_part(source, target, found.anchors),
                 "right_sparse": _right_part(source, target, found.sparse),
-                "flips": errors_with_flips(ruler, landed, marks.vertices, marks.mirrored).mean(),
+                "flips": errors_with_flips(measure, landed, marks.vertices, marks.mirrored).mean(),
             }
 
 

@@ -41,6 +41,7 @@ def gallery(examples: list[Path], spare: int = 0) -> tuple[Figure, list[Panel], 
 
 
 def line_styles(methods: Iterable[str]) -> dict[str, Json]:
+    """For each method, matplotlib's options for its line."""
     spare = cycle(SPARE_COLOURS)
     return {
         name: {

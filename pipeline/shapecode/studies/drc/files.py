@@ -14,6 +14,7 @@ from shapecode.support.types import Array, Json
 
 
 def save_analysis(path: Path, mesh: Mesh, shape: Analysis) -> None:
+    """Write a mesh and its analysis as one NPZ."""
     points = (*shape.features, *shape.samples, mesh.vertices, mesh.faces.astype(np.int32))
     surface = {field.name: getattr(shape.surface, field.name) for field in fields(Surface)}
     np.savez(path, *points, gaps=shape.gaps, heat=shape.heat, **surface)
@@ -60,6 +61,7 @@ class Examples(NamedTuple):
 
 
 def write_examples(path: Path, kept: Examples) -> None:
+    """Write the meshes and pairs that the figures show as one NPZ."""
     groups = {"mesh": kept.meshes.items(), "pair": enumerate(kept.pairs)}
     arrays: dict[str, Any] = {"set": kept.set, "gallery": kept.gallery}
     for kind, items in groups.items():
@@ -68,6 +70,7 @@ def write_examples(path: Path, kept: Examples) -> None:
 
 
 def read_examples(path: Path) -> Examples:
+    """What `write_examples` wrote."""
     groups: dict[str, dict[str, Any]] = {"mesh": {}, "pair": {}}
     with np.load(path) as arrays:
         for full_name in set(arrays.files) - {"set", "gallery"}:
@@ -78,6 +81,7 @@ def read_examples(path: Path) -> Examples:
 
 
 def read_sets(abouts: list[Path]) -> dict[str, Json]:
+    """Each set's description, by its name."""
     return {about["name"]: about for about in map(read_json, abouts)}
 
 

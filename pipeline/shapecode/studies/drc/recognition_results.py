@@ -9,11 +9,10 @@ from matplotlib.colors import LogNorm
 from matplotlib.lines import Line2D
 
 from shapecode.matching.analysis import SIGNATURE_COLUMNS, TIMES
-from shapecode.report.cells import MISSING
 from shapecode.report.figures import new_figure, save_figure
 from shapecode.report.meshes import GREY, show_dots, show_meshes
 from shapecode.report.settings import FigureSettings
-from shapecode.report.tables import Finding, Table, write_table
+from shapecode.report.tables import MISSING, Finding, Table, write_table
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.drc.drawing import PART_COLOURS, gallery
 from shapecode.studies.drc.files import read_sets, sets_note
@@ -192,7 +191,7 @@ def label_accuracy_table(predictions: Path, abouts: list[Path], stem: Path, card
 def _finding(
     title: str, _points: str, _count: str, by_mesh: str, by_class: str, _shipped: str
 ) -> Finding:
-    harder = f", and {by_class}% if it has not seen their class" * (by_class != MISSING)
+    harder = f", and {by_class}% if it has not seen their class" if by_class != MISSING else ""
     return Finding(
         f"On {title}, DRC labels {by_mesh}% of feature points correctly{harder}.", PUBLISHED
     )

@@ -9,11 +9,11 @@ import pandas as pd
 
 from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
-from shapecode.datasets.deformable.indices import read_indices
+from shapecode.datasets.deformable.layouts import read_indices
 from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.surface import Surface
-from shapecode.matching.pair import disagreement
+from shapecode.matching.anchored import disagreement
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.studies.drc.files import results_of
 from shapecode.support.errors import ShapecodeError
@@ -26,7 +26,7 @@ SAMPLES = 1024
 THRESHOLDS = np.linspace(0, 0.25, 51)
 
 
-class Ruler:
+class GeodesicError:
     """Dijkstra distances along a mesh's edges, over √area, between vertices of its file."""
 
     def __init__(self, mesh: Mesh) -> None:
@@ -60,10 +60,10 @@ def score_maps(
     rows, shares = [], defaultdict(list)
 
     @lru_cache(KEPT_MESHES)
-    def opened(mesh_name: str) -> tuple[Ruler, Array]:
+    def opened(mesh_name: str) -> tuple[GeodesicError, Array]:
         specimen = benchmark.specimens[mesh_name]
         mesh = (specimen.clean or specimen.load)()
-        return Ruler(mesh), disguise(mesh, mesh_name, seed)[1]
+        return GeodesicError(mesh), disguise(mesh, mesh_name, seed)[1]
 
     for index, pair in enumerate(benchmark.pairs):
         (source, ours), (target, theirs) = opened(pair.source), opened(pair.target)
@@ -107,7 +107,11 @@ def score_maps(
 
 
 def _errors(
-    benchmark: Benchmark, pair: Pair, source: Ruler, target: Ruler, dense: dict[str, Array]
+    benchmark: Benchmark,
+    pair: Pair,
+    source: GeodesicError,
+    target: GeodesicError,
+    dense: dict[str, Array],
 ) -> dict[str, Array]:
     """By measure, an array (maps, points)."""
     counts = len(source.surface.from_file), len(target.surface.from_file)
@@ -140,13 +144,15 @@ def _published_errors(dataset: Json) -> dict[tuple[str, str], float]:
     )
 
 
-def errors_with_flips(target: Ruler, predicted: Array, landmarks: Array, mirrored: Array) -> Array:
+def errors_with_flips(
+    target: GeodesicError, predicted: Array, landmarks: Array, mirrored: Array
+) -> Array:
     """Errors (maps, landmarks), against the true or the mirrored truth, whichever suits a map."""
     direct, flipped = target.between(predicted, np.stack([landmarks, landmarks[mirrored]])[:, None])
     return np.where((flipped.mean(axis=1) < direct.mean(axis=1))[:, None], flipped, direct)
 
 
-def isometric_distortion(source: Ruler, target: Ruler, matches: Array) -> float:
+def isometric_distortion(source: GeodesicError, target: GeodesicError, matches: Array) -> float:
     """The mean of |g(s, s') - g(t, t')|, with each g over its shape's largest distance."""
     ours = source.among(matches[:, 0]) / source.diameter
     theirs = target.among(matches[:, 1]) / target.diameter
@@ -154,4 +160,5 @@ def isometric_distortion(source: Ruler, target: Ruler, matches: Array) -> float:
 
 
 def cumulative_curve(errors: Array) -> Array:
+    """The share of the errors (N,) at or under each of THRESHOLDS."""
     return (errors.reshape(-1, 1) <= THRESHOLDS).mean(axis=0)

@@ -8,8 +8,7 @@ from scipy.stats import t
 
 from shapecode.matching.methods import matcher
 from shapecode.matching.result import DOUBTFUL
-from shapecode.report.cells import INTERVAL, MISSING
-from shapecode.report.tables import Finding, Table, write_table
+from shapecode.report.tables import INTERVAL, MISSING, Finding, Table, write_table
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.drc.files import read_sets, sets_note
 from shapecode.support.text import listed
@@ -55,6 +54,7 @@ DRC_DISSECTED_MEASURES = {
 def score_table(
     title: str, caption: str, measures: list[str], scores: list[Path], abouts: list[Path]
 ) -> Table:
+    """A row for each set and method, with the mean of each of the `measures`."""
     sets, rows = read_sets(abouts), []
     for (name, method), measured in read_all(scores).groupby(["set", "method"], sort=False):
         means = measured.groupby("measure").value.mean()

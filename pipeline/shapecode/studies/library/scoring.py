@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shapecode.collection.rows import Rows, nearest, nearest_others
-from shapecode.datasets.folds import FOLD, rounds
+from shapecode.datasets.splitting import FOLD, rounds
 from shapecode.embedders.blending import (
     Blend,
     StoredBlend,
@@ -17,10 +17,13 @@ from shapecode.embedders.blending import (
 )
 from shapecode.embedders.labelling import Predictions, SupportSet
 from shapecode.embedders.untrained import untrained_embedder
-from shapecode.metrics.accuracy import accuracy
-from shapecode.metrics.ranking import by_classifier
-from shapecode.metrics.shrec17 import MAX_RESULTS, score_lists
-from shapecode.metrics.tiers import nearest_and_first_tier
+from shapecode.metrics.classification import accuracy
+from shapecode.metrics.retrieval import (
+    MAX_RESULTS,
+    by_classifier,
+    nearest_and_first_tier,
+    score_lists,
+)
 from shapecode.report.tables import Finding, Table, write_table
 from shapecode.storage.codes import read_codes
 from shapecode.storage.records import read_rows, write_rows

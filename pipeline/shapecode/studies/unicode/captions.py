@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from shapecode.report.cells import MISSING
-from shapecode.report.tables import Table
+from shapecode.report.tables import MISSING, Table
 from shapecode.storage.codes import MIX
 from shapecode.studies.unicode.provenance import Provenance
 
@@ -24,10 +23,10 @@ class Published:
 
 
 def paper_data(facts: Provenance) -> str:
+    """The end of a sentence that says what the paper measured on."""
     same = facts.title.startswith("ShapeNetCore")
-    return "on ShapeNetCore's 55 classes." + " The data differ, so these do not compare." * (
-        not same
-    )
+    warning = "" if same else " The data differ, so these do not compare."
+    return f"on ShapeNetCore's 55 classes.{warning}"
 
 
 def transfer_table(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from shapecode.datasets.folds import FOLD, FOLDS
+from shapecode.datasets.splitting import FOLD, FOLDS
 from shapecode.storage.records import read_json, read_rows, write_json
 from shapecode.support.types import Json
 

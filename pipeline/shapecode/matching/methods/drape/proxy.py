@@ -6,12 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from shapecode.geometry.arap import Cells, tangent_frames
 from shapecode.geometry.geodesics import Graph
-from shapecode.geometry.orientation import outward_faces
-from shapecode.geometry.subdivision import subdivided
-from shapecode.geometry.surface import Surface
-from shapecode.matching.analysis import Outline
-from shapecode.matching.methods.drape.cells import Cells, tangent_frames
+from shapecode.geometry.surface import Surface, outward_faces, subdivided
+from shapecode.matching.analysis import GeodesicSamples
 from shapecode.support.types import Array
 
 CELLS, NODES = 2500, 600
@@ -24,7 +22,7 @@ class Proxy(NamedTuple):
     The first NODES of them are nodes, so the first few nodes are an even sample too.
     """
 
-    shape: Outline
+    shape: GeodesicSamples
     scale: float  # of the cells, against the shape's own surface
     cells: Cells
     cell_of: Array  # each vertex's cell
@@ -33,7 +31,7 @@ class Proxy(NamedTuple):
     altered: Array | None = None  # its vertices, if it has been reshaped
 
     @classmethod
-    def of(cls, shape: Outline) -> "Proxy":
+    def of(cls, shape: GeodesicSamples) -> "Proxy":
         surface = shape.surface
         outward = outward_faces(surface.vertices, surface.faces)
         vertices, faces = subdivided(surface.vertices, outward, LONGEST_EDGE)
@@ -83,5 +81,5 @@ def _bearings(cells: Cells, distances: Array) -> Array:
     offsets = csr_array((steps, (here, there)), (NODES, len(cells.points)))
     moments = (offsets @ distances.T).T - distances[:, :NODES] * offsets.sum(axis=1)
     size, skew = 1.01 * (abs(offsets) ** 2).sum(axis=1), (offsets**2).sum(axis=1)
-    slopes = 2 * (size * moments - skew * moments.conj()) / (size**2 - abs(skew) ** 2 + 1e-20)
-    return (slopes / np.maximum(abs(slopes), 1)).astype(np.complex64)
+    gradients = 2 * (size * moments - skew * moments.conj()) / (size**2 - abs(skew) ** 2 + 1e-20)
+    return (gradients / np.maximum(abs(gradients), 1)).astype(np.complex64)

@@ -1,54 +1,65 @@
-"""Which starts are tried, and which fit wins."""
+"""Which starts are tried, which fit wins, and how far to trust it."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from shapecode.matching.methods.drape.coarse_pair import ANCHORS, CoarsePair, Trial
-from shapecode.matching.methods.drape.finishing import refine
 from shapecode.matching.methods.drape.fitting import Fit
-from shapecode.matching.methods.drape.piecing import pieced_poses
+from shapecode.matching.methods.drape.piecing import piecewise_rigid_poses
 from shapecode.matching.methods.drape.proxy import Proxy
+from shapecode.matching.methods.drape.refinement import refine, repair_tears, untwist
 from shapecode.matching.methods.drape.search import SAMPLES, distinct, find_starts
-from shapecode.matching.methods.drape.tailoring import mended
-from shapecode.matching.methods.drape.twisting import untwist
 from shapecode.matching.settings import DrapeSettings
 from shapecode.support.types import Array
 
-SNUG = 0.05  # a whole fit that costs less needs no other kind of start
+GOOD_FIT = 0.05  # a whole fit that costs less needs no other kind of start
 PART_SHARES = np.geomspace(0.1, 1, 9)
 CLOSE = 1.2  # fits within this ratio of the best are refined too
+# Poses of like bodies cost up to 0.075, and unlike things from 0.09.
+BAD_COST, COST_WIDTH = 0.084, 0.005
+TEAR_DOUBT, BAD_TEARS = 1.2, 0.05
+PART_FACTOR = 1.5  # a part's cost counts gaps one way only
+MARGIN = 0.04  # a rival that costs this much more, in proportion, is e times less likely
+ELSEWHERE, ANOTHER_MAP = 0.1, 0.2
+BAD_LOCAL_COST, LOCAL_SLOPE, SMOOTHING = 0.083, 3.4, 20
+MAX_GAP = 0.05
 
 
 class Outcome(NamedTuple):
     trial: Trial
     fit: Fit  # on fine cells
-    rivals: list[tuple[float, Array]]  # for each other map, ln(its cost / ours) and its `sketch`
+    rivals: list[
+        tuple[float, Array]
+    ]  # for each other map, ln(its cost / ours) and its `coarse_map`
 
 
 def whole_trials(first: Proxy, second: Proxy, pins: Array, settings: DrapeSettings) -> list[Trial]:
-    """Only a shape free of fused limbs can bend as the other does, so either may be the cloth."""
+    """Only a shape free of fused limbs can bend as the other does, so either may have to move."""
     pair = CoarsePair(first, second, None, pins)
     trials = _from_search(pair, settings.guesses, settings.starts)
-    if min(trial.cost for trial in trials) > SNUG:
-        trials += map(pair.from_pose, pieced_poses(pair, settings.pieced_starts))
+    if min(trial.cost for trial in trials) > GOOD_FIT:
+        trials += map(pair.from_pose, piecewise_rigid_poses(pair, settings.pieced_starts))
         exchanged = CoarsePair(second, first, None, pins[:, ::-1])
         trials += _from_search(exchanged, settings.guesses, settings.starts // 2)
     return trials
 
 
 def part_trials(part: Proxy, whole: Proxy, pins: Array, settings: DrapeSettings) -> list[Trial]:
+    """Fits of a part to the whole, at each of its possible scales."""
     pairs = (CoarsePair(part, whole, share, pins) for share in PART_SHARES)
     guesses, starts = settings.guesses, (settings.starts + 1) // 2
     return [trial for pair in pairs for trial in _from_search(pair, guesses, starts)]
 
 
-def decide(trials: list[Trial], first: Proxy, second: Proxy, finalists: int) -> Outcome:
+def select_best(trials: list[Trial], first: Proxy, second: Proxy, finalists: int) -> Outcome:
+    """Refine up to `finalists` distinct trials, and give the best with its rivals."""
     trials = sorted(trials, key=lambda trial: trial.cost)
-    sketches = np.array([sketch(trial, first) for trial in trials])
-    trials = [trials[index] for index in distinct(sketches, second.distances)]
+    coarse_maps = np.array([coarse_map(trial, first) for trial in trials])
+    trials = [trials[index] for index in distinct(coarse_maps, second.distances)]
     close = [trial for trial in trials[:finalists] if trial.cost <= CLOSE * trials[0].cost]
-    polished = [mended(untwist(_restarted(trial))) for trial in close]
+    polished = [repair_tears(untwist(_restarted(trial))) for trial in close]
     fits = [refine(trial) for trial in polished]
     # A part's fine cells shrink with its scale, so their costs cannot be compared.
     costs = [
@@ -59,15 +70,15 @@ def decide(trials: list[Trial], first: Proxy, second: Proxy, finalists: int) -> 
     ratios = [cost / costs[best] for cost in costs]
     ratios += [trial.cost / trials[0].cost for trial in trials[len(close) :]]
     rivals = [
-        (float(np.log(ratio)), sketch(trial, first))
+        (float(np.log(ratio)), coarse_map(trial, first))
         for ratio, trial in zip(ratios, polished + trials[len(close) :], strict=True)
         if trial is not polished[best]
     ]
     return Outcome(polished[best], fits[best], rivals)
 
 
-def sketch(trial: Trial, first: Proxy) -> Array:
-    """The second shape's node for each of the first's samples, whichever was the cloth."""
+def coarse_map(trial: Trial, first: Proxy) -> Array:
+    """The second shape's node for each of the first's samples, whichever was the moving shape."""
     return (trial.fit.forward if trial.bends(first) else trial.fit.backward)[:SAMPLES]
 
 
@@ -86,3 +97,27 @@ def _restarted(trial: Trial) -> Trial:
         ]
     again = [pair.from_map(trial.fit.forward[:ANCHORS]) for pair in pairs]
     return min([trial, *again], key=lambda each: each.cost)
+
+
+def map_confidence(outcome: Outcome, first: Proxy, second: Proxy) -> tuple[float, Array]:
+    """For the map, and for each cell of `first`: the chance that no other answer is right."""
+    trial = outcome.trial
+    cost = trial.cost * (1 if trial.pair.whole else PART_FACTOR) + TEAR_DOUBT * trial.tears.mean()
+    maps = np.array([coarse_map(trial, first), *(targets for _, targets in outcome.rivals)])
+    apart = second.distances[maps[0], maps]
+    odds = np.exp(-np.array([0, *(margin for margin, _ in outcome.rivals)]) / MARGIN)
+    probabilities = expit((BAD_COST - cost) / COST_WIDTH) * odds / odds.sum()
+    at_samples = probabilities @ (apart < ELSEWHERE)
+    return float(probabilities @ (apart.mean(axis=1) < ANOTHER_MAP)), at_samples[
+        first.nodes_of_cells(SAMPLES)
+    ]
+
+
+def local_confidence(outcome: Outcome, cells: Array, gaps: Array) -> Array:
+    """For vertices at these moving cells, `gaps` from their targets: 1 if all fits there."""
+    pair = outcome.trial.pair
+    moving = pair.fine_moving
+    costs = moving.smoothed(outcome.fit.costs * pair.share / moving.areas, SMOOTHING)[cells]
+    tears = moving.smoothed(outcome.trial.tears[pair.node_of], SMOOTHING)[cells]
+    doubts = (costs / BAD_LOCAL_COST) ** LOCAL_SLOPE + (tears / BAD_TEARS) ** 2
+    return np.exp(-((gaps / MAX_GAP) ** 4)) / (1 + doubts)

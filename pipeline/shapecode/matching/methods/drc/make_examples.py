@@ -34,6 +34,7 @@ def example(number: int) -> tuple[Array, Array]:
 
 
 def run(output: Path) -> None:
+    """Write the shipped SVM's examples to `output`."""
     progress, examples = Progress("make examples", CREATURES, "creatures"), []
     for number in range(CREATURES):
         examples.append(example(number))

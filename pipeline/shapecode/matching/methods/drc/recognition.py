@@ -28,12 +28,13 @@ def search_grid(signatures: Array, parts: Array, meshes: Array, step: int) -> Gr
 @cache
 def shipped_svm() -> SVC:
     """Fitted on the spot to generated creatures, which unlike a pickle works in any version."""
-    taught = read_json(SHIPPED)
-    parts, signatures = zip(*(row.split(maxsplit=1) for row in taught["features"]), strict=True)
-    return SVC(kernel="rbf", **taught["svm"]).fit(np.loadtxt(signatures), parts)
+    shipped = read_json(SHIPPED)
+    parts, signatures = zip(*(row.split(maxsplit=1) for row in shipped["features"]), strict=True)
+    return SVC(kernel="rbf", **shipped["svm"]).fit(np.loadtxt(signatures), parts)
 
 
 def shipped_labels(shape: AnalysedShape) -> Array:
+    """The body part (F,) of each feature point, by the shipped SVM."""
     return shipped_svm().predict(with_heat(shape.outline).signatures)
 
 

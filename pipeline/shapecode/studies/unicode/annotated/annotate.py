@@ -35,7 +35,8 @@ def annotate_set(
     cache: Path,
     settings: LibrarySettings,
 ) -> None:
-    """Rasterise a set with parts or keypoints, and bar from its tests what the encoders have seen."""
+    """Rasterise a set with parts or keypoints, and bar from its tests what the encoders have
+    seen."""
     known = RasterStore(encoder_rasters)
     used = read_rows(encoder_split).set_index("id")
     entries = read_rows(catalogue).set_index("id").loc[used.index]
@@ -43,7 +44,7 @@ def annotate_set(
     if reused:
         dataset = dataset | {"entries": entries.assign(content=used.content)}
     shapes: list[AnnotatedShape] = []
-    splatted, looks = 0, []
+    splatted, image_embeddings = 0, []
     backend = Backend(device="cpu", cache=cache).with_weights(settings.weights)
 
     def rasterised() -> Iterator[tuple[str, dict[str, Array]]]:
@@ -51,7 +52,7 @@ def annotate_set(
         for shape in load_shapes(dataset):
             splatted += shape.mesh is None
             shapes.append(replace(shape, mesh=None))
-            looks.append(
+            image_embeddings.append(
                 lift_image_features(shape.surface, shape.points, backend)
                 if image_features
                 else np.empty((1, 0))
@@ -67,7 +68,7 @@ def annotate_set(
     seen = copies.any(axis=1) | np.array([shape.model in folders for shape in shapes])
     # A user has too few shapes to spare those. The encoders never saw their parts or keypoints.
     seen &= not reused
-    stored = _gathered(shapes, seen, np.stack(looks))
+    stored = _gathered(shapes, seen, np.stack(image_embeddings))
     stored.save(annotations)
     write_rows(
         split, [(one.id, one.category, one.split) for one in shapes], ["id", "label", "split"]
@@ -83,7 +84,7 @@ def annotate_set(
     write_json(about, named | counts | facts)
 
 
-def _gathered(shapes: list[AnnotatedShape], seen: Array, looks: Array) -> Annotations:
+def _gathered(shapes: list[AnnotatedShape], seen: Array, image_embeddings: Array) -> Annotations:
     given = np.unique(np.concatenate([np.unique(shape.parts) for shape in shapes]))
     spelt = spellings(given.tolist())
     part_names, part_of = np.unique([spelt[name] for name in given], return_inverse=True)
@@ -100,5 +101,5 @@ def _gathered(shapes: list[AnnotatedShape], seen: Array, looks: Array) -> Annota
         parts=np.array([part_of[given.searchsorted(one.parts)] for one in shapes], np.int16),
         part_names=part_names,
         keypoints=np.reshape(keypoints, (len(shapes), len(names), 3)),
-        looks=looks,
+        image_embeddings=image_embeddings,
     )

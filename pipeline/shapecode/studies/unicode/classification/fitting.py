@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array
-from shapecode.training.classifier import Classifier
+from shapecode.training.heads import Classifier
 from shapecode.training.runtime import MovingAverage, generator
 from shapecode.training.settings import ClassifierSettings
 
@@ -22,6 +22,7 @@ RIDGE, TEMPERATURE = 0.1, 0.1
 
 
 def class_names(codes: Codes) -> list[str]:
+    """The labels among the codes, sorted."""
     return np.unique(codes.labels).tolist()
 
 
@@ -70,10 +71,10 @@ def fusion_weights(probabilities: Array, labels: Array) -> Array:
     """The likeliest mixture of classifiers' probabilities (classifiers, shapes, classes)."""
     of_truth = probabilities[:, np.arange(len(labels)), labels].astype(float)
 
-    def surprise(logits: Array) -> float:
+    def cross_entropy(logits: Array) -> float:
         return -np.log(softmax(logits) @ of_truth + 1e-12).mean()
 
-    return softmax(minimize(surprise, np.zeros(len(probabilities))).x)
+    return softmax(minimize(cross_entropy, np.zeros(len(probabilities))).x)
 
 
 def prediction_rows(codes: Codes, source: str, probabilities: Array) -> pd.DataFrame:

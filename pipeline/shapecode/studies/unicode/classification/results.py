@@ -5,11 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from shapecode.metrics.accuracy import accuracy
-from shapecode.report.cells import MISSING
+from shapecode.metrics.classification import accuracy
 from shapecode.report.figures import new_figure, save_figure
 from shapecode.report.settings import ConfusionFigureSettings
-from shapecode.report.tables import Finding, Table, write_table
+from shapecode.report.tables import MISSING, Finding, Table, write_table
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.unicode.captions import Published, paper_data, transfer_table
 from shapecode.studies.unicode.provenance import Provenance
@@ -21,11 +20,13 @@ MAX_NAMED_CLASSES = 60
 
 
 def measured(predictions: pd.DataFrame, source: str) -> str:
+    """The test accuracy from the representation `source`, as a table's cell."""
     rows = predictions[(predictions.split == "test") & (predictions.source == source)]
     return f"{100 * accuracy(rows.label, rows.predicted):.2f}"
 
 
 def comparison_note(facts: Provenance) -> str:
+    """The caption's sentences on our data and the paper's."""
     note = (
         f"Ours: {facts.class_note('train', 'test')} Published: the paper's own figures, "
         "on ShapeNetCore (55 classes, 35,763 training and 10,265 test shapes)."

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from shapecode.datasets.folds import FOLD, rounds
-from shapecode.metrics.accuracy import accuracy
+from shapecode.datasets.splitting import FOLD, rounds
+from shapecode.metrics.classification import accuracy
 from shapecode.storage.codes import MIX, Codes, read_codes
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.studies.unicode.classification.fitting import (
@@ -18,8 +18,8 @@ from shapecode.studies.unicode.classification.fitting import (
     prediction_rows,
 )
 from shapecode.support.types import Array
-from shapecode.training.classifier import SHARED, Classifier, load_classifiers, save_classifiers
 from shapecode.training.devices import tune_process
+from shapecode.training.heads import SHARED, Classifier, load_classifiers, save_classifiers
 from shapecode.training.settings import ClassifierSettings
 
 Fitted = tuple[Classifier, dict[str, Array]]  # and by representation, each shape's probabilities
@@ -51,17 +51,17 @@ def classify_codes(
         for key, group in groups.items()
     }
     heads = {key: head for key, (head, _) in fitted.items()}
-    chances = {name: table for _, tables in fitted.values() for name, table in tables.items()}
+    probabilities = {name: table for _, tables in fitted.values() for name, table in tables.items()}
     save_classifiers(classifier, heads, class_names(stored), stored.model)
     if FOLD in shapes:
         stored = replace(stored, splits=np.full(len(stored.ids), "test"))
-    rows = [prediction_rows(stored, name, table) for name, table in chances.items()]
+    rows = [prediction_rows(stored, name, table) for name, table in probabilities.items()]
     write_rows(predictions, pd.concat(rows).assign(variant=variant, shared=SHARED in heads))
     np.savez(
         held_out,
         ids=stored.ids,
         classes=class_names(stored),
-        chances=np.mean(list(chances.values()), axis=0),
+        probabilities=np.mean(list(probabilities.values()), axis=0),
         codes=np.mean(list(stored.means.values()), axis=0),
     )
 
@@ -75,11 +75,13 @@ def _cross_validated(codes: Codes, names: list[str], shapes: pd.DataFrame) -> Fi
     """The classifier learns all labels. A shape's probabilities come from one without its fold."""
     labelled, inputs = codes.labels != "", np.stack([codes.means[name] for name in names])
     truth = codes.labels[:, None] == class_names(codes.labelled())
-    chances = np.zeros((len(names), *truth.shape))
+    probabilities = np.zeros((len(names), *truth.shape))
     for learned, judged in rounds(shapes):
         head = fit_ridge(inputs, truth, learned)
-        chances[:, judged] = [head.probabilities(table[judged]) for table in inputs]
-    return fit_ridge(inputs, truth, labelled), dict(zip(names, chances[:, labelled], strict=True))
+        probabilities[:, judged] = [head.probabilities(table[judged]) for table in inputs]
+    return fit_ridge(inputs, truth, labelled), dict(
+        zip(names, probabilities[:, labelled], strict=True)
+    )
 
 
 def classify_by_ensembles(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from shapecode.datasets.folds import FOLD
+from shapecode.datasets.splitting import FOLD
 from shapecode.storage.atomic import replacing
 from shapecode.storage.codes import Codes, read_codes, write_codes
 from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
@@ -49,7 +49,7 @@ def train_variant(
     store, shapes = RasterStore(rasters), read_rows(split).query("split != 'test'")
     if FOLD in shapes:  # labels that the encoders had seen could not be cross-validated on
         shapes = shapes.drop(columns=FOLD).assign(label="")
-    taught = read_codes(teacher[0]) if teacher else None
+    teacher_codes = read_codes(teacher[0]) if teacher else None
     recipe: Json = plan.model_dump() | {
         "variant": variant,
         "rasters": store.rasters,
@@ -59,8 +59,8 @@ def train_variant(
             [shapes.to_numpy().tolist(), store.checksums[store.rows_of(shapes.id)].tolist()]
         ),
     }
-    if taught:
-        recipe["teacher"] = taught.model
+    if teacher_codes:
+        recipe["teacher"] = teacher_codes.model
     copies = RasterStore(turned[0]) if turned else None
     if copies:
         recipe["turned"] = copies.digest
@@ -71,7 +71,7 @@ def train_variant(
     else:
         mixed = plan.training.cpu_bfloat16
         runtime = pick_runtime(device, precision, compile, mix_on_cpu=mixed)
-        train, validation = _splits(store, shapes, recipe["classes"], taught)
+        train, validation = _splits(store, shapes, recipe["classes"], teacher_codes)
         if copies:
             train = train.with_unlabelled(copies)
         _train(train, validation, plan, recipe, runtime, folder)
@@ -91,8 +91,8 @@ def _splits(
         if teacher is None:
             return loaded
         codes = pd.DataFrame(next(iter(teacher.means.values())), teacher.ids)
-        taught = codes.reindex(rows.id, fill_value=0).to_numpy("float32")
-        return replace(loaded, taught=torch.tensor(taught))
+        teacher_codes = codes.reindex(rows.id, fill_value=0).to_numpy("float32")
+        return replace(loaded, teacher_codes=torch.tensor(teacher_codes))
 
     return load(shapes[shapes.split == "train"]), load(shapes[shapes.split == "validation"])
 

@@ -15,11 +15,10 @@ from scipy.spatial.transform import Rotation
 
 from shapecode.datasets import list_shapes
 from shapecode.datasets.catalogue import DOUBTED, KEPT, REMOVED, load_entry
-from shapecode.datasets.folds import with_folds
 from shapecode.datasets.generated import BUILDERS
 from shapecode.datasets.generated.damage import damaged
 from shapecode.datasets.settings import ClassesSettings, GeneratedSettings
-from shapecode.datasets.splitting import separate_splits, twin_groups, with_test_split
+from shapecode.datasets.splitting import separate_splits, twin_groups, with_folds, with_test_split
 from shapecode.geometry.frame import ANY, USUAL_FRONT, to_frame
 from shapecode.io.meshes import files_of
 from shapecode.representations import file_modules, having, path_of

@@ -21,8 +21,8 @@ from shapecode.storage.records import write_rows
 from shapecode.studies.settings import CorrespondenceSettings
 from shapecode.studies.unicode.annotated import LOCAL
 from shapecode.studies.unicode.annotated.annotations import Annotations
-from shapecode.studies.unicode.keypoints.bending import PEERS, Described, bent_descriptors
 from shapecode.studies.unicode.keypoints.descriptor import DescriptorHead, fit_descriptor
+from shapecode.studies.unicode.keypoints.register import PEERS, Described, bent_descriptors
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Json
 from shapecode.training.devices import tune_process
@@ -44,7 +44,8 @@ def correspond_keypoints(
     rasters: Rasters,
     settings: CorrespondenceSettings,
 ) -> None:
-    """Train one variant's point descriptors, and carry keypoints between all pairs of test shapes."""
+    """Train one variant's point descriptors, and carry keypoints between all pairs of test
+    shapes."""
     tune_process()
     shapes, teachers = Annotations.load(annotations), Annotations.load(training_shapes)
     tested, training = read_codes(codes), read_codes(training_codes)

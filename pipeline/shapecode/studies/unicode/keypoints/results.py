@@ -6,21 +6,25 @@ from pathlib import Path
 import numpy as np
 from matplotlib import colormaps
 
-from shapecode.geometry.balls import draw_balls
-from shapecode.geometry.shading import pixels_of
+from shapecode.geometry.shading import draw_balls, pixels_of
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.meshes import GREY, show_dots
 from shapecode.report.settings import FigureSettings
 from shapecode.report.tables import Finding, Table, write_table
+from shapecode.representations import having
+from shapecode.storage.codes import ALL
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.unicode.annotated import LOCAL
-from shapecode.studies.unicode.annotated.annotations import categories_of, read_examples
-from shapecode.studies.unicode.annotated.notes import task_note
+from shapecode.studies.unicode.annotated.annotations import categories_of, read_examples, task_note
 from shapecode.studies.unicode.captions import transfer_table
-from shapecode.studies.unicode.keypoints.methods import METHODS_NOTE, correspondence_methods
 from shapecode.studies.unicode.provenance import Provenance
 from shapecode.support.text import listed
 
+METHODS_NOTE = (
+    "A method that is named after a model and a representation is the paper's head on that code. "
+    "The point code and bending onto peers, which are training shapes, are ours. Nearest in space, "
+    "the baseline, takes the target's point at the same position."
+)
 WITHIN = 0.05
 ACROSS = 4
 STYLES = {"point code": "C2-", "bent onto peers": "C6-", "nearest in space": "k:"}
@@ -29,6 +33,20 @@ PUBLISHED = {
     "shapeunicode": ("Shape Unicode, published", "0.3"),
     "lmvcnn": ("LMVCNN, published", "0.7"),
 }
+
+
+def correspondence_methods(facts: Provenance) -> dict[str, tuple[str, ...]]:
+    """By title: the variant, what it trained on and what it is tested on."""
+    inputs = sorted(having("locate", facts.representations))
+    methods: dict[str, tuple[str, ...]] = {
+        f"{variant}: {name}": (variant, ALL if aligned else name, name)
+        for variant, aligned in facts.paper_heads
+        for name in inputs
+    }
+    methods["point code"] = (LOCAL, ALL, (inputs or facts.representations)[0])
+    methods["bent onto peers"] = (LOCAL, "bent", "")
+    methods["nearest in space"] = (LOCAL, "space", "")
+    return methods
 
 
 def correspondence_table(

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.report.cells import MISSING
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.settings import FigureSettings
-from shapecode.report.tables import Finding, Table, write_table
+from shapecode.report.tables import MISSING, Finding, Table, write_table
 from shapecode.representations import draw, having, representation
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.unicode.captions import Published, paper_data
@@ -71,9 +70,9 @@ def cross_retrieval_table(scores: list[Path], provenance: Path, stem: Path, card
     """Retrieval with the query in one representation and the gallery in another."""
     facts, rows = Provenance.read(provenance), []
     names = facts.representations
-    absent = ["mAP"] * ("mAP" not in read_rows(scores[0]))
+    absent = [] if "mAP" in read_rows(scores[0]) else ["mAP"]
     judges = having("are_twins", sorted(names))[:1]
-    absent += ["twin_first"] * (not judges)
+    absent += [] if judges else ["twin_first"]
     twins = "".join(f"Twins have {representation(name).TWINS}. " for name in judges)
     measures = {key: title for key, title in MEASURES.items() if key not in absent}
     for variant, path in facts.by_variant(scores).items():

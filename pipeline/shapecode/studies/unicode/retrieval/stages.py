@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shapecode.metrics.ranking import (
+from shapecode.metrics.retrieval import (
     Ranking,
     by_classifier,
     by_distance,
+    score_lists,
     share_found_first,
     share_with_twin_first,
 )
-from shapecode.metrics.shrec17 import score_lists
 from shapecode.representations import having, representation
 from shapecode.storage.codes import Codes, read_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.types import Array, Json
-from shapecode.training.classifier import SHARED, Classifier, load_classifiers
+from shapecode.training.heads import SHARED, Classifier, load_classifiers
 
 QUERIES, RESULTS = 6, 7
 
@@ -97,7 +97,7 @@ def _write_lists(path: Path, ids: list[str], ranking: Ranking) -> None:
 def query_examples(
     codes: Path, rasters: Path, examples: Path, seed: int, representations: list[str]
 ) -> None:
-    """A few random queries and their nearest test shapes in another representation, for the figure."""
+    """A few random queries and their nearest test shapes in another representation."""
     test, store, names = (
         read_codes(codes).of_split("test"),
         RasterStore(rasters),

@@ -4,14 +4,12 @@ from pathlib import Path
 
 from matplotlib import colormaps
 
-from shapecode.geometry.balls import draw_balls
-from shapecode.report.cells import MISSING
+from shapecode.geometry.shading import draw_balls
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.settings import FigureSettings
-from shapecode.report.tables import Finding, Table, write_table
+from shapecode.report.tables import MISSING, Finding, Table, write_table
 from shapecode.storage.records import read_all
-from shapecode.studies.unicode.annotated.annotations import categories_of, read_examples
-from shapecode.studies.unicode.annotated.notes import task_note
+from shapecode.studies.unicode.annotated.annotations import categories_of, read_examples, task_note
 from shapecode.studies.unicode.captions import Published, transfer_table
 from shapecode.studies.unicode.provenance import Provenance
 from shapecode.studies.unicode.segmentation.methods import METHOD_COLUMNS, segmentation_methods

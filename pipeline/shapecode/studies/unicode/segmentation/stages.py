@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from shapecode.geometry.alignment import MassLayout
 from shapecode.geometry.local_features import LocalFeatures
-from shapecode.geometry.mass_layout import MassLayout
 from shapecode.geometry.neighbours import chamfer_table
-from shapecode.metrics.accuracy import accuracy, mean_iou
+from shapecode.metrics.classification import accuracy, mean_iou
 from shapecode.representations import having, representation
 from shapecode.storage.codes import ALL, MIX, Codes, read_codes
 from shapecode.storage.records import write_rows
@@ -45,7 +45,7 @@ def segment_shapes(
     point_code: PointCodeSettings,
     settings: SegmentationSettings,
 ) -> None:
-    """Train and test a variant's part decoders, or point codes and the baselines, on each category."""
+    """Train and test a variant's part decoders, or point codes and baselines, by category."""
     tune_process()
     shapes, stored = Annotations.load(annotations), read_codes(codes)
     folds = [
@@ -104,7 +104,7 @@ def _point_codes(
     head, parts = fit_category(shapes, stored, features, train, point_code, seed)
     labels = [
         [
-            parts[head.chances(features(row), means[row]).argmax(axis=1)]
+            parts[head.probabilities(features(row), means[row]).argmax(axis=1)]
             for means in stored.means.values()
         ]
         for row in test

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shapecode.report.cells import MISSING
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.settings import FigureSettings
-from shapecode.report.tables import Table, write_table
+from shapecode.report.tables import MISSING, Table, write_table
 from shapecode.representations import draw
 from shapecode.storage.records import read_rows
 from shapecode.studies.unicode.provenance import Provenance
