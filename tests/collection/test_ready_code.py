@@ -262,6 +262,11 @@ def test_scans_are_not_alike_for_standing_on_floors(shapes):
         floor[:, 1] = points[:, 1].min()
         return np.r_[points, floor]
 
-    gallery = [on_floor(shapes / "mug/0.off"), shapes / "chair/1.off"]
-    (hits,) = Library("geometric").search(on_floor(shapes / "chair/0.off"), gallery).values()
-    assert hits[0].name == str(shapes / "chair/1.off")
+    chair, mug = on_floor(shapes / "chair/0.off"), on_floor(shapes / "mug/0.off")
+    apart, with_floors = (
+        Library("geometric", keep_clutter=keep).search(chair, [mug])[0][0].distance
+        for keep in (False, True)
+    )
+    objects = Geometric().embed([chair, mug])
+    assert apart == pytest.approx(Geometric().distances(objects, objects)[0, 1], rel=1e-3)
+    assert Geometric.second_reading_penalty * with_floors < apart
