@@ -6,12 +6,14 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
 import trimesh
 
 from helpers import shrunk
+from shapecode import api
 from shapecode.embedders.transformers import dino
 from shapecode.report.overview import references
 from shapecode.storage.records import read_rows
@@ -108,3 +110,26 @@ def test_every_published_set_has_a_reference_and_the_manual_lists_them_all():
     assert [
         one.text for one in references(sets, ["ready", "words"]) if one.text not in manual
     ] == []
+
+
+def test_the_embedder_in_the_manual_does_all_that_is_promised(tmp_path, monkeypatch):
+    page = (ROOT / "docs/development.md").read_text(encoding="utf-8")
+    (tmp_path / "radii.py").write_text(
+        re.search(r'```python\n("""An embedder.*?)```', page, re.S)[1]
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "meshes").mkdir()
+    for name, sides in {"a": (1, 2, 3), "b": (2, 4, 6), "c": (1, 1, 9)}.items():
+        trimesh.creation.box(sides).export(folder / f"{name}.off")
+    shapes = api.Collection("meshes", embedder := import_module("radii").Radii())
+    assert shapes.search(count=1)["meshes/a.off"][0].name == "meshes/b.off"
+    assert [len(group) for group in shapes.duplicates(any_size=True)] == [2]
+    shapes.browse("page.html")
+    assert "c.off" in (tmp_path / "page.html").read_text()
+    shapes.save("codes.h5")
+    np.testing.assert_array_equal(api.Collection("codes.h5", embedder).codes, shapes.codes)
+
+
+def test_every_name_of_the_api_loads():
+    assert all(getattr(api, name) for name in api.__all__)
