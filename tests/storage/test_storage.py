@@ -4,12 +4,15 @@ import shutil
 import h5py
 import numpy as np
 import pytest
+import torch
 import zarr
+from torch.utils.data import DataLoader
 
 from shapecode.storage.codes import Codes, read_codes, write_codes
 from shapecode.storage.rasters import RasterStore, write_store
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.support.errors import BadFileError
+from shapecode.training.dataset import RasterDataset
 
 SETTINGS = {"points": {"count": 4}, "voxels": {"resolution": 2}}
 POINTS = np.random.default_rng(0).random((1100, 4, 3), np.float32)
@@ -103,3 +106,31 @@ def test_names_that_look_like_numbers_stay_text(tmp_path):
     rows = [["007", "NA"], ["1e3", "null"]]
     write_rows(tmp_path / "a.csv", rows, ["id", "label"])
     assert read_rows(tmp_path / "a.csv").to_numpy().tolist() == rows
+
+
+def test_a_store_takes_text_and_lists(store):
+    opened = RasterStore(str(store))
+    for rows, expected in (
+        ([600, 2], [600, 2]),
+        (["é 7", "é 1"], [7, 1]),
+        ("é 5", [5]),
+        (-1, [1099]),
+        ([], []),
+    ):
+        np.testing.assert_array_equal(opened.read("points", rows), POINTS[expected])
+    assert opened.rows_of("é 12").tolist() == [12]
+
+
+def test_a_dataset_gives_each_shape_once_through_several_workers(tmp_path):
+    write_store(tmp_path / "rasters.zarr", shapes(9), SETTINGS)
+    (tmp_path / "metrics").mkdir()
+    labels, splits = ["b", "", "c"] * 2 + ["a"] * 3, ["train"] * 6 + ["test"] * 3
+    rows = [(f"é {8 - at}", *one) for at, one in enumerate(zip(labels, splits, strict=True))]
+    write_rows(tmp_path / "metrics/split.csv", rows, ["id", "label", "split"])
+    train = RasterDataset(str(tmp_path))
+    train[0]["points"].zero_()
+    batches = list(DataLoader(train, batch_size=4, num_workers=2))
+    assert train.classes == RasterDataset(tmp_path, "test", "voxels").classes == ["a", "b", "c"]
+    assert torch.cat([one["label"] for one in batches]).tolist() == [1, -1, 2] * 2
+    np.testing.assert_array_equal(torch.cat([one["points"] for one in batches]), POINTS[8:2:-1])
+    assert len(RasterDataset(tmp_path, None)) == 9

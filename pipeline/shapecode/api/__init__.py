@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from shapecode.report.comparing import Comparison, compare
     from shapecode.shape import Shape
     from shapecode.shape.loading import ShapeLike, load
+    from shapecode.studies.evaluation import (
+        evaluate_codes,
+        evaluate_map,
+        evaluate_maps,
+        evaluate_parts,
+    )
+    from shapecode.training.dataset import RasterDataset
 
 # Each is loaded on first use, so that matching does not wait for torch.
 _HOMES = {
@@ -35,6 +42,8 @@ _HOMES = {
     "report.comparing": ["Comparison", "compare"],
     "shape": ["Shape"],
     "shape.loading": ["ShapeLike", "load"],
+    "studies.evaluation": ["evaluate_codes", "evaluate_map", "evaluate_maps", "evaluate_parts"],
+    "training.dataset": ["RasterDataset"],
 }
 __all__ = [
     "BadFileError",
@@ -53,6 +62,7 @@ __all__ = [
     "Model",
     "Prediction",
     "Pretrained",
+    "RasterDataset",
     "Registered",
     "Registration",
     "Segmentation",
@@ -61,6 +71,10 @@ __all__ = [
     "ShapecodeError",
     "Trained",
     "compare",
+    "evaluate_codes",
+    "evaluate_map",
+    "evaluate_maps",
+    "evaluate_parts",
     "load",
     "match",
     "register",

@@ -13,6 +13,7 @@ COMMANDS = {
     "run": ("run the bundled workflow here", "--cores 2 --config study=own data=meshes"),
     "redraw": ("like run, but only redraw tables, figures and the report", "--cores 2"),
     "compare": ("set results side by side, with the settings that differ", "results/a results/b"),
+    "evaluate": ("score any method's codes, maps or part labels", "maps mine/ --set scape"),
     "inspect": ("show what is read from shape files", "meshes/ --json"),
     "rasterise": ("write voxels, points and views to Zarr", "meshes/ -o meshes.zarr --up z"),
     "search": ("find the most similar shapes", "scan.xyz --in meshes/ --sheet found.png"),
@@ -75,6 +76,7 @@ def build_parser() -> ArgumentParser:
         "--json", dest="as_json", action="store_true", help="a JSON line a file"
     )
     _compare(commands["compare"])
+    _evaluate(commands["evaluate"])
     _rasterise(commands["rasterise"])
     _match(commands["match"])
     _register(commands["register"])
@@ -94,6 +96,33 @@ def _compare(command: ArgumentParser) -> None:
         metavar="NAME",
         help="only this one; may be repeated",
     )
+
+
+def _evaluate(command: ArgumentParser) -> None:
+    kinds = command.add_subparsers(dest="kind", required=True)
+
+    def add(name: str, metavar: str, summary: str) -> ArgumentParser:
+        kind = kinds.add_parser(name, help=summary, description=f"Score {summary}.")
+        kind.add_argument("path", type=Path, metavar=metavar)
+        kind.add_argument(
+            "-o", "--output", type=Path, metavar="FILE.csv", help="default: standard output"
+        )
+        return kind
+
+    codes = add("codes", "FILE.npz|FILE.h5", "codes, by retrieval of their class")
+    codes.add_argument("--labels", type=Path, metavar="TABLE", help="the columns path and label")
+    codes.add_argument(
+        "--via", type=str.lower, metavar="NAME", help="one representation of a store"
+    )
+    one = add("map", "MAP.txt", "one map between two meshes")
+    for flag, metavar in (("--source", "SHAPE"), ("--target", "MESH"), ("--truth", "MAP.txt")):
+        one.add_argument(flag, type=Path, required=True, metavar=metavar)
+    for kind, example in (
+        (add("maps", "FOLDER", "the maps SOURCE__TARGET.txt of a deformable set"), "scape"),
+        (add("parts", "FOLDER", "the part labels of a set's meshes"), "psb"),
+    ):
+        kind.add_argument("--set", dest="name", required=True, help=f"such as {example}")
+        kind.add_argument("--data", type=Path, default="data", metavar="DIR", help="default: data")
 
 
 def _axis(command: ArgumentParser, flag: str, meaning: str, default: str | None = None) -> None:

@@ -130,8 +130,8 @@ def _by_lower_ending(folder: Path, modified: int) -> dict[str, Path]:
 
 
 def read_parts(mesh_path: Path, file: Path, mesh: Mesh) -> Array:
-    """The part of each face of the mesh's file. A .seg file has a line a vertex, or a face."""
-    if file.suffix.lower() != ".seg":
+    """The part of each face of the mesh's file, from NAME_labels.txt or a label on each line."""
+    if file.name.lower().endswith("_labels.txt"):
         return read_face_parts(mesh_path, mesh, file)
     faces = len(parse_polygons(mesh_path).sizes)  # those that were dropped count too
     parts = read_labels(file, {"vertices": len(mesh.vertices), "faces": faces}).astype(str)

@@ -10,6 +10,7 @@ from shapecode.support.types import Array
 
 Ranking = list[tuple[Array, Array]]  # for each query: gallery rows, best first, and their distances
 MAX_RESULTS = 1000
+BLOCK = 2**23  # distances at once
 MEASURES = ["precision", "recall", "F1", "mAP", "NDCG"]
 
 
@@ -82,3 +83,26 @@ def nearest_and_first_tier(others: Array, labels: Array) -> tuple[float, float]:
     right, peers = labels[others] == labels[:, None], (labels == labels[:, None]).sum(axis=1) - 1
     tiers = (right & (np.arange(right.shape[1]) < peers[:, None])).sum(axis=1)
     return float(right[peers > 0, 0].mean()), float((tiers[peers > 0] / peers[peers > 0]).mean())
+
+
+def leave_one_out_scores(codes: Array, labels: Array) -> dict[str, float]:
+    """Shares from 0 to 1, as each of the codes (N, D) ranks all others by Euclidean distance.
+
+    A shape that is alone in its class is no query. Ties fall in a fixed random order, or codes that
+    are listed by class would gain from them.
+    """
+    order = np.random.default_rng(0).permutation(len(codes))
+    codes, classes = codes[order].astype(float), np.unique(labels, return_inverse=True)[1][order]
+    codes -= codes.mean(axis=0)
+    codes /= np.abs(codes).max() or 1
+    squares, peers = np.square(codes).sum(axis=1), np.bincount(classes)[classes] - 1
+    queries, scores = np.flatnonzero(peers), []
+    for block in np.array_split(queries, len(queries) * len(codes) // BLOCK + 1):
+        distances = squares - 2 * codes[block] @ codes.T  # less each row's constant
+        distances[np.arange(len(block)), block] = np.inf
+        for query, ranked in zip(block, distances.argsort(axis=1)[:, :-1], strict=True):
+            ranks, count = np.flatnonzero(classes[ranked] == classes[query]) + 1, peers[query]
+            tiers = np.mean(ranks <= count), np.mean(ranks <= 2 * count)
+            scores.append((ranks[0] == 1, *tiers, np.mean(np.arange(1, count + 1) / ranks)))
+    names = "nearest_neighbour", "first_tier", "second_tier", "mean_average_precision"
+    return dict(zip(names, np.mean(scores, axis=0).tolist(), strict=True))

@@ -1,6 +1,7 @@
 """The Zarr store of rasters: one array for each representation, one row for each shape."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import zarr
+from numpy.typing import ArrayLike
 
 from shapecode.storage.atomic import replacing
 from shapecode.storage.versions import RASTERS_FORMAT
@@ -45,8 +47,8 @@ def write_store(path: Path, shapes: Iterable[RasterRow], rasters: dict[str, Json
 class RasterStore:
     """Zarr reads a lost file as zeros, so files are checked on opening and rows on reading."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = path = Path(path).expanduser()
         try:
             group = zarr.open_group(path, mode="r")
             header: dict[str, Any] = group.attrs.asdict()
@@ -71,12 +73,18 @@ class RasterStore:
         columns = [list(self.rasters).index(name) for name in names or self.rasters]
         return [row.tobytes().hex() for row in self.checksums[:, columns]]
 
-    def rows_of(self, ids: Iterable[str]) -> Array:
+    def rows_of(self, ids: str | Iterable[str]) -> Array:
+        """The rows (N,) of one id, or of several."""
         row = {shape_id: index for index, shape_id in enumerate(self.ids)}
-        return np.array([row[shape_id] for shape_id in ids], np.int64)
+        return np.array([row[one] for one in ([ids] if isinstance(ids, str) else ids)], np.int64)
 
-    def read(self, name: str, rows: Array) -> Array:
-        """The rasters at `rows`, in that order, decoding a file at a time."""
+    def read(self, name: str, rows: ArrayLike) -> Array:
+        """The rasters (N, ...) at `rows`, or with those ids, in that order."""
+        rows = np.atleast_1d(rows)
+        if rows.dtype.kind in "UO":
+            rows = self.rows_of(rows)
+        else:  # as NumPy indexes: from the end, by a mask, and never out of range
+            rows = np.arange(len(self.ids))[rows if rows.size else []]
         array = self.arrays[name]
         rasters = np.empty((len(rows), *array.shape[1:]), array.dtype)
         files = rows // SHAPES_PER_FILE

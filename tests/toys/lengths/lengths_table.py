@@ -2,8 +2,8 @@ from pathlib import Path
 
 from shapecode.report.tables import Table, write_table
 from shapecode.storage.records import read_json
+from shapecode.studies.unicode.provenance import Provenance
 from shapecode.support.command import run_as_command
-from shapecode.unicode.provenance import Provenance
 
 
 def run(lengths: Path, provenance: Path, stem: Path, card: Path) -> None:

@@ -79,7 +79,7 @@ def score_maps(
             dense["bim"] = read_indices(path)[:, 0]
             if (pair.source, pair.target) in published:
                 values.append(("bim", "published", published[pair.source, pair.target]))
-        for measure, of_maps in _errors(benchmark, pair, source, target, dense).items():
+        for measure, of_maps in pair_errors(benchmark, pair, source, target, dense).items():
             for method, errors in zip(dense, of_maps, strict=True):
                 values.append((method, measure, errors.mean()))
                 shares[method, measure].append(cumulative_curve(errors))
@@ -106,7 +106,7 @@ def score_maps(
     write_rows(curves, pd.concat(map(pd.DataFrame, lines)))
 
 
-def _errors(
+def pair_errors(
     benchmark: Benchmark,
     pair: Pair,
     source: GeodesicError,

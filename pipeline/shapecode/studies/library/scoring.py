@@ -136,7 +136,7 @@ def _blend(
     """The weights, and their accuracy on shapes that had no say in choosing them."""
     at, labels = pd.Index(trained_predictions["ids"]).get_indexer(rows.id), rows.label.to_numpy(str)
     trained, truth = (
-        trained_predictions["chances"][at],
+        trained_predictions["probabilities"][at],
         labels[:, None] == trained_predictions["classes"],
     )
     choosing, test = ((rows.split == name).to_numpy() for name in ("validation", "test"))
