@@ -15,6 +15,7 @@ import trimesh
 from scipy.ndimage import binary_fill_holes
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
+from shapecode.datasets.catalogue import REMOVED
 from shapecode.geometry.cameras import camera_axes, half_width
 from shapecode.geometry.neighbours import chamfer
 from shapecode.geometry.rendering import shrink
@@ -126,8 +127,9 @@ def shard_jobs(folder: Path, catalogue: Path, shards: int) -> tuple[float, float
         flags |= {"part": folder / f"{shard}.zarr", "outcomes": folder / f"{shard}.csv"}
         words = [word for flag, value in flags.items() for word in (f"--{flag}", str(value))]
         words += ["--earlier", str(folder / "none"), str(folder / "none")]
-        words += ["--settings", json.dumps({"rasters": RASTERS, "keep_clutter": False})]
-        command = [sys.executable, "-m", "shapecode.studies.unicode.data.stages", *words]
+        words += ["--settings", json.dumps(RASTERS)]
+        stage = "shapecode.studies.unicode.data.stages:rasterise_shard"
+        command = [sys.executable, "-m", "shapecode.support.command", stage, *words]
         jobs.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
     ended = [os.wait4(job.pid, 0) for job in jobs]
     if any(status for _, status, _ in ended):
@@ -139,7 +141,9 @@ def on_two_cores(paths: list[Path]) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder, catalogue = Path(name), Path(name, "catalogue.csv")
         mixed = np.random.default_rng(0).permutation(list(map(str, paths)))
-        write_rows(catalogue, {"id": mixed, "path": mixed, "up": "z", "front": "-y"})
+        write_rows(
+            catalogue, {"id": mixed, "path": mixed, "up": "z", "front": "-y", "clutter": REMOVED}
+        )
         (one, whole), (two, half) = (shard_jobs(folder, catalogue, n) for n in (1, 2))
     work = f"rasterising {len(paths):,} meshes"
     yield f"{work} on 2 cores", "on 1 core", f"{one / two:.2f} times faster"

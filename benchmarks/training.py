@@ -14,6 +14,7 @@ from shapecode.geometry.frame import upright_rotation
 from shapecode.representations.points import networks as points
 from shapecode.representations.shapes import rasterise_shape
 from shapecode.runner.settings import resolve_settings
+from shapecode.shape.loading import load
 from shapecode.training.model import build_model
 from shapecode.training.objective import Objective
 from shapecode.training.runtime import CPU, Runtime, generator
@@ -36,7 +37,7 @@ def seconds(work: Callable[[], object], repeats: int = 7) -> float:
     return float(np.median(times))
 
 
-def load(paths: list[Path]) -> Shapes:
+def load_shapes(paths: list[Path]) -> Shapes:
     each = [
         rasterise_shape(load(path), upright_rotation("z"), SETTINGS["rasters"]) for path in paths
     ]

@@ -26,6 +26,7 @@ CONTENT = bytes(range(256)) * 40
 ARCHIVE = zipped({"ModelNet40/bed/train/a.off": CONTENT, "__MACOSX/ModelNet40/._bed": b""})
 CHECKSUM = f"sha256:{hashlib.sha256(ARCHIVE).hexdigest()}"
 ROW = bundled_yaml("config/datasets.yaml")["modelnet40"]
+STAGE = "shapecode.support.command", "shapecode.datasets.download:download"
 
 
 @pytest.fixture
@@ -170,12 +171,12 @@ def test_a_bad_certificate_is_named(tmp_path):
 
 def test_a_listing_that_never_comes_is_asked_for_again(tmp_path):
     recipe = sources(tmp_path, retries=1, timeout=1).recipe("keypointnet")
-    words = ["--outcome", tmp_path / "outcome", "--settings", json.dumps(recipe)]
+    words = ["--outcome", tmp_path / "outcome", "--recipe", json.dumps(recipe)]
     listing, file = "/api/datasets/qq456cvb/KeypointNet/tree/main", "annotations/chair.json"
     with serving({f"/datasets/qq456cvb/KeypointNet/resolve/main/{file}": b"[]"}) as server:
         server.faults[listing] = ["silence"]
         environment = hub_environment(server, tmp_path) | {"PYTHONPATH": os.environ["PYTHONPATH"]}
-        command = [sys.executable, "-m", "shapecode.datasets.download", *words]
+        command = [sys.executable, "-m", *STAGE, *words]
         subprocess.run(command, env=environment, check=True, timeout=19)
     assert (tmp_path / "downloads/KeypointNet" / file).read_bytes() == b"[]"
 
@@ -195,10 +196,10 @@ def test_a_refused_token_is_explained_never_shown_and_a_later_run_resumes(tmp_pa
         recipe = json.dumps(sources(tmp_path, retries=0, timeout=10).recipe("shapenet"))
         words = [
             "-m",
-            "shapecode.datasets.download",
+            *STAGE,
             "--outcome",
             tmp_path / "outcome",
-            "--settings",
+            "--recipe",
             recipe,
         ]
         environment = hub_environment(server, tmp_path, token) | {

@@ -144,12 +144,12 @@ def test_pieced_poses_find_a_body_whose_extremities_are_joined():
     depth = np.minimum(depth, KDTree(rods).query(grid, distance_upper_bound=0.1)[0] - 0.025)
     vertices, faces, _, _ = marching_cubes(depth, 0, allow_degenerate=False)
     joined = mesh_of(low + pitch * vertices, faces.astype(int))
-    (solver, order), form = posed("quadruped"), proxy_of(joined)
-    pair = CoarsePair(solver, form, None, np.empty((0, 2), int))
+    (moving, order), fixed = posed("quadruped"), proxy_of(joined)
+    pair = CoarsePair(moving, fixed, None, np.empty((0, 2), int))
     best = min(map(pair.from_pose, piecewise_rigid_poses(pair, 4)), key=lambda trial: trial.cost)
-    on_form = form.surface.to_file[KDTree(form.vertices).query(pair.form.points)[1]]
-    reached = joined.vertices[on_form[best.fit.forward[pair.node_of[solver.cell_of]]]]
-    truth = mesh.vertices[order[solver.surface.to_file]]
+    on_fixed = fixed.surface.to_file[KDTree(fixed.vertices).query(pair.fixed.points)[1]]
+    reached = joined.vertices[on_fixed[best.fit.forward[pair.node_of[moving.cell_of]]]]
+    truth = mesh.vertices[order[moving.surface.to_file]]
     assert np.median(np.linalg.norm(reached - truth, axis=1)) < 0.08
 
 

@@ -18,7 +18,7 @@ from shapecode.matching.anchored import interpolate
 from shapecode.matching.methods import drc, ravac
 from shapecode.matching.methods.drc import make_examples
 from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
-from shapecode.matching.settings import matcher_settings
+from shapecode.matching.settings import DrcSettings, matcher_settings
 from shapecode.matching.shape import which_is_part
 from shapecode.storage.records import read_json
 from shapecode.studies.drc.score import (
@@ -102,7 +102,7 @@ def test_drcs_triplet_is_the_cheapest_by_brute_force(seed):
         )
         return (sum(abs(a - b) for a, b in sides) + 0.3) / np.sum(sides) * 2.0**differing
 
-    found = drc.find_anchors(source, target, {"distortion_floor": 0.3, "label_penalty": 2})
+    found = drc.find_anchors(source, target, DrcSettings(distortion_floor=0.3, label_penalty=2))
     least = min(cost(s, t) for s in permutations(range(5), 3) for t in permutations(range(4), 3))
     assert cost(*found.T) == pytest.approx(least)
 

@@ -130,7 +130,7 @@ def test_a_shape_is_found_by_name_or_class_with_the_keyboard_alone(opened):
     expect(page.locator("#picked-name")).to_contain_text(f"{CLASSES['car']}/1{MARKUP}")
     page.fill("#find", "")
     page.locator("#classes button", has_text="alone").press("Enter")
-    expect(page.locator("#count")).to_have_text("1 of 29 shapes")
+    expect(page.locator("#count")).to_have_text("2 of 30 shapes")
     page.keyboard.press("Enter")
     (name, leftmost), _ = far_apart(page)
     page.click("#map", position=leftmost)

@@ -9,10 +9,10 @@ def texts(path):
     return {node.value for node in nodes if isinstance(node, ast.Constant)}
 
 
-def test_nothing_outside_a_representations_folder_knows_its_name():
+def test_no_model_study_or_command_knows_a_representation_by_name():
     names = set(built_in("shapecode.representations"))
     assert names == {"points", "views", "voxels"}
-    # Files of points are formats, whatever a model makes of them.
-    every = (path for path in PACKAGE.rglob("*.py") if not path.is_relative_to(PACKAGE / "io"))
-    others = [path for path in every if path.parent.name not in names]
-    assert [path.name for path in others if texts(path) & names] == []
+    # Readers of files and `Shape` know the built-in kinds, and the settings list them as defaults.
+    aware = [PACKAGE / one for one in ("io", "shape", "representations", "runner/settings.py")]
+    others = [path for path in PACKAGE.rglob("*.py") if not any(map(path.is_relative_to, aware))]
+    assert len(others) > 100 and [path.name for path in others if texts(path) & names] == []

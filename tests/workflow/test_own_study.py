@@ -306,7 +306,7 @@ def test_the_heads_of_another_model_are_refused(model, tmp_path):
     [
         ({"version": MODEL_FORMAT.version + 1}, "upgrade shapecode"),
         ({"rasters": {"os": {}}}, "'os' is not part of shapecode"),
-        ({"rasters": {"voxels": {"resolution": 3}}}, "3 is not one of"),
+        ({"rasters": {"voxels": {"resolution": 3}}}, "voxels.resolution: must be .*, not 3"),
         (
             {"model": {"width": 10**5, "code_size": 16, "min_deviation": 1}},
             "does not fit its weights",

@@ -46,7 +46,7 @@ class TextImage(Embedder):
 
     @property
     def record_type(self) -> np.dtype:
-        return np.dtype([("views", "<f2", (MOST_PICTURES, WIDTH))])
+        return np.dtype([("embeddings", "<f2", (MOST_PICTURES, WIDTH))])
 
     def embed_one(self, shape: Shape) -> Array:
         if isinstance(shape, PictureShape):
@@ -66,8 +66,8 @@ class TextImage(Embedder):
         plain = [" ".join(re.sub(r"[_\-/]", " ", phrase).split()) for phrase in phrases]
         for phrase in plain:
             siglip.check_words(phrase, LONGEST, self.backend)
-        records = np.zeros(len(plain), [("views", "<f4", (1, WIDTH))])
-        for record, phrase in zip(records["views"], plain, strict=True):
+        records = np.zeros(len(plain), [("embeddings", "<f4", (1, WIDTH))])
+        for record, phrase in zip(records["embeddings"], plain, strict=True):
             named = phrase if re.match("(a|an|the) ", phrase.lower()) else f"a {phrase}"
             with one_thread():
                 record += sum(siglip.embed_text(one.format(named), self.backend) for one in PROMPTS)
@@ -75,14 +75,14 @@ class TextImage(Embedder):
         return records
 
     def codes(self, records: Array) -> Array:
-        return records["views"].astype(np.float32).mean(axis=1)
+        return records["embeddings"].astype(np.float32).mean(axis=1)
 
     def index(self, gallery: Array) -> Index:
         """By the best view, as some show only a shape's back or its side."""
-        views = gallery["views"].astype(np.float32)
+        views = gallery["embeddings"].astype(np.float32)
 
         def distances(queries: Array) -> Array:
-            cosines = np.tensordot(queries["views"].astype(np.float32), views, (2, 2))
+            cosines = np.tensordot(queries["embeddings"].astype(np.float32), views, (2, 2))
             return np.sqrt((2 - 2 * cosines.max(axis=(1, 3))).clip(0))
 
         return distances

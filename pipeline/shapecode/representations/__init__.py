@@ -1,4 +1,4 @@
-"""A folder for each representation. Nothing outside it knows its name.
+"""A folder for each representation. No model, study or command knows one by name.
 
 | module | provides |
 | --- | --- |

@@ -6,12 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 import torch
+from pydantic import ValidationError
 from torch import Tensor, nn
 
 from shapecode.representations.settings import RasterSettings
 from shapecode.storage.versions import MODEL_FORMAT
 from shapecode.storage.weights import file_digest, read_weights, trusting_header
 from shapecode.support.errors import BadFileError, ShapecodeError
+from shapecode.support.settings import describe_faults
 from shapecode.support.types import Array
 from shapecode.training.devices import pick_device
 from shapecode.training.model import Metric, ShapeUnicode, build_model
@@ -60,8 +62,10 @@ def load_model(path: Path) -> ShapeUnicode:
         return model
 
     with trusting_header(path):
-        RasterSettings(**header["rasters"])  # so that a header cannot ask for any size
         try:
+            RasterSettings(**header["rasters"])  # so that a header cannot ask for any size
             return restore(build, weights)
+        except ValidationError as error:
+            raise BadFileError(path, describe_faults(error, lambda _: [])[0]) from None
         except (ShapecodeError, ImportError) as error:
             raise BadFileError(path, str(error)) from None

@@ -1,7 +1,4 @@
-"""A RAVAC-style baseline: rank pairs of feature points, vote, and combine.
-
-A RAVAC-style baseline: rank pairs of extremities, let triplets of them vote, and combine.
-"""
+"""A RAVAC-style baseline: rank pairs of extremities, let triplets of them vote, and combine."""
 
 from itertools import combinations
 

@@ -1,6 +1,6 @@
 """DRC: detect feature points, recognise them, and match the three that agree best.
 
-DRC's step 3: the three pairs of feature points that agree best in distances and labels.
+Here is its step 3: the three pairs of feature points that agree best in distances and labels.
 """
 
 from itertools import combinations, permutations
