@@ -25,7 +25,7 @@ def main(folder: Path) -> None:
     paths = sorted(find_meshes(folder), key=os.path.getsize)
     # From the middle of each equal share of the files by size, so that no size is left out.
     typical = [paths[int((index + 0.5) * len(paths) / TYPICAL)] for index in range(TYPICAL)]
-    shapes = training.load(sorted(paths)[:: max(len(paths) // TRAINED, 1)])
+    shapes = training.load_shapes(sorted(paths)[:: max(len(paths) // TRAINED, 1)])
     print(f"On {cpu_name()}.\n\n| work | peer | ours |\n| --- | --- | --- |")
     for row in chain(
         prepare.against_peers("typical", typical),

@@ -47,7 +47,7 @@ def test_retrieval_agrees_with_brute_force_in_blocks_and_far_from_the_origin(see
         tiers = ranked[:count].sum() / count, ranked[: 2 * count].sum() / count
         rows.append((ranked[0], *tiers, average_precision_score(same, -apart)))
     found = evaluate_codes(codes + 1e8, labels)
-    assert list(found.values()) == pytest.approx([*100 * np.mean(rows, axis=0), 60])
+    assert list(found.values()) == pytest.approx([*100 * np.mean(rows, axis=0), 60, 5])
 
 
 def test_codes_that_say_nothing_score_by_chance_though_they_are_listed_by_class():

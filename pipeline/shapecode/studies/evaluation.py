@@ -77,7 +77,8 @@ def evaluate_codes(
     if not labelled.all():
         tell(path, f"left out {counted(int((~labelled).sum()), 'shape')} with no label")
     scores = leave_one_out_scores(table[labelled], classes[labelled])
-    return {name: 100 * one for name, one in scores.items()} | {"shapes": int(labelled.sum())}
+    counts = {"shapes": int(labelled.sum()), "classes": len(set(classes[labelled]))}
+    return {name: 100 * one for name, one in scores.items()} | counts
 
 
 def evaluate_map(
