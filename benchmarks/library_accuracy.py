@@ -191,16 +191,18 @@ def copies(data: Path, split: str, most: int | None) -> None:
 
 
 def _write_copies(path: Path, stem: Path, suffix: str) -> None:
-    def moved() -> trimesh.Trimesh:
+    def moved(in_units: bool = False) -> trimesh.Trimesh:
         vertices, faces = turned(path)
-        vertices = (vertices + RNG.normal(size=3)) * 10 ** RNG.uniform(-1, 3)
+        scale = RNG.choice([0.1, 1, 25.4, 1000]) if in_units else 10 ** RNG.uniform(-1, 3)
+        vertices = (vertices + RNG.normal(size=3)) * scale
         return trimesh.Trimesh(vertices, RNG.permutation(faces), process=False)
 
     moved().export(f"{stem}-exported{suffix}")
     if len((mesh := moved()).faces) < 8000:
         mesh.subdivide().export(f"{stem}-subdivided.ply")
         return
-    mesh.export(name := f"{stem}-halved.stl")
+    # A fit that is not exact makes a copy only at the same size, in some unit.
+    moved(in_units=True).export(name := f"{stem}-halved.stl")
     reader, halving, writer = vtkSTLReader(), vtkQuadricDecimation(), vtkSTLWriter()
     reader.SetFileName(name)
     halving.SetInputConnection(reader.GetOutputPort())

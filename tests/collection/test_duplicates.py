@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial.transform import Rotation
 
 from helpers import real_data
 from shapecode.api import Library
+from shapecode.collection.surface_fit import fit_shapes
 from shapecode.geometry.neighbours import to_triangles
 from shapecode.io.meshes import read_mesh
 from shapecode.shape.loading import load
@@ -115,3 +117,12 @@ def test_no_two_steel_bars_of_different_sizes_are_copies():
     assert not Library().duplicates(
         [path for path in folder.glob("*.stl") if " 100x" in path.name or " 25x" in path.name]
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_nearly_round_mesh_fits_its_rescaled_copy_exactly(seed):
+    rng, ball = np.random.default_rng(seed), trimesh.creation.icosphere(3)
+    vertices = ball.vertices * (1 + 0.003 * rng.normal(size=(len(ball.vertices), 1)))
+    copy = 3.7 * Rotation.random(rng=rng).apply(vertices), rng.permutation(ball.faces)
+    fit = fit_shapes(load((vertices, ball.faces)), load(copy))
+    assert fit.is_copy and fit.scale == pytest.approx(3.7) and fit.difference < 2e-4

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull, KDTree
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from shapecode.embedders.normalised import distinct_points, standardise
+from shapecode.geometry.arap import kabsch_rotations
 from shapecode.geometry.axes import canonical_axes, local_planes
 from shapecode.geometry.frame import AXIS_ROTATIONS
 from shapecode.geometry.mesh import area_vectors, triangle_areas, unit_normals
@@ -29,6 +31,7 @@ SPINS = 30
 # How many points try how many of the best rotations.
 HEATS = ((24, None), (160, 16))
 FINALISTS, FITTED_POINTS, MEASURED_POINTS, STEPS = 5, 400, 8000, 5
+CORNERS = 128
 HOPELESS = 0.08  # a mean distance, in root mean square radii
 SAMPLES, MOST_POINTS = 20_000, 100_000
 NEAREST, ROUNDING = 6, 2e-4
@@ -126,6 +129,47 @@ def fit_shapes(first: Shape, second: Shape) -> Fit:
         > UNLIKE_SPREADS
     ):
         return Fit()
+    best = _fit_corners(moving, fixed) or _fit_surfaces(moving, fixed)
+    return best if moving is both[0] else best._replace(scale=1 / best.scale)
+
+
+def _fit_corners(moving: SurfaceSamples, fixed: SurfaceSamples) -> Fit | None:
+    """The exact fit of a mesh that was only moved and scaled, or None if it is no such copy.
+
+    Samples cannot tell the right pose of a nearly symmetric shape from the others. Two corners can,
+    as their distances from the centre and from each other are the same in any pose.
+    """
+    ours, theirs = moving.triangles, fixed.triangles
+    if ours is None or theirs is None or len(ours) != len(theirs):
+        return None
+    corners = np.random.default_rng(0).choice(ours.reshape(-1, 3), CORNERS)
+    first = corners[np.linalg.norm(corners, axis=1).argmax()]
+    second = corners[np.linalg.norm(np.cross(corners, first), axis=1).argmax()]
+    radii = np.linalg.norm(targets := theirs.reshape(-1, 3), axis=1)
+
+    def alike(corner: Array) -> tuple[Array, Array]:
+        gaps = np.abs(radii - np.linalg.norm(corner))
+        near, rows = np.unique(targets[gaps <= EXACT], axis=0, return_index=True)
+        return near, gaps[gaps <= EXACT][rows]
+
+    (starts, gaps), (ends, others) = alike(first), alike(second)
+    if not (len(starts) and len(ends)):
+        return None
+    kept = gaps.argsort(kind="stable")[:CORNERS]
+    misfits = np.abs(cdist(starts[kept], ends) - np.linalg.norm(first - second))
+    misfits += gaps[kept, None] + others
+    at, to = np.unravel_index(misfits.ravel().argsort()[:CORNERS], misfits.shape)
+    rotations = kabsch_rotations(np.stack([starts[kept][at], ends[to]], axis=2) @ [first, second])
+    tree = KDTree(targets, balanced_tree=False)
+    far = tree.query(corners @ rotations.mT, distance_upper_bound=2 * EXACT)[0].max(axis=1)
+    if np.isinf(far.min()):
+        return None
+    apart = _difference(moving, fixed, matrix := rotations[far.argmin()], np.zeros(3))
+    return _judge(moving, fixed, matrix, apart) if apart <= EXACT else None
+
+
+def _fit_surfaces(moving: SurfaceSamples, fixed: SurfaceSamples) -> Fit:
+    """The best fit by ICP, from the few rotations that start nearest."""
     rotations = _rotations(moving, fixed)
     for points, count in HEATS:
         turned = moving.points[:points] @ rotations[:count].swapaxes(1, 2)
@@ -137,11 +181,10 @@ def fit_shapes(first: Shape, second: Shape) -> Fit:
         if best.is_copy or score > HOPELESS + fixed.spacing:
             break
         best = min(best, _fit_from(moving, fixed, rotation), key=lambda one: (not one[2], one[0]))
-    return best if moving is both[0] else best._replace(scale=1 / best.scale)
+    return best
 
 
 def _fit_from(moving: SurfaceSamples, fixed: SurfaceSamples, rotation: Array) -> Fit:
-    """A copy has the same size in some unit. At any other scale, it must fit exactly."""
     matrix, shift = _point_to_plane_icp(moving, fixed, rotation, np.zeros(3), robust=False)
     apart = _difference(moving, fixed, matrix, shift)
     if EXACT < apart <= SAME and _is_same_bulk(moving, fixed):
@@ -150,6 +193,11 @@ def _fit_from(moving: SurfaceSamples, fixed: SurfaceSamples, rotation: Array) ->
         )
         if (polished := _difference(moving, fixed, *closer)) < apart:
             apart, matrix = polished, closer[0]
+    return _judge(moving, fixed, matrix, apart)
+
+
+def _judge(moving: SurfaceSamples, fixed: SurfaceSamples, matrix: Array, apart: float) -> Fit:
+    """A copy has the same size in some unit. At any other scale, it must fit exactly."""
     scale = float(np.cbrt(np.linalg.det(matrix)) * fixed.radius / moving.radius)
     if apart > SAME or not _is_same_bulk(moving, fixed):
         return Fit(apart, scale)
@@ -165,8 +213,7 @@ def _snap_corners(moving: SurfaceSamples, fixed: SurfaceSamples, matrix: Array) 
     corners, targets = (one.reshape(-1, 3) for one in (moving.triangles, fixed.triangles))
     corners, tree = corners[:: len(corners) // FITTED_POINTS + 1], KDTree(targets)
     for _ in range(STEPS):
-        left, _, right = np.linalg.svd(targets[tree.query(corners @ matrix.T)[1]].T @ corners)
-        matrix = left * [1, 1, np.linalg.det(left @ right)] @ right
+        matrix = kabsch_rotations(targets[tree.query(corners @ matrix.T)[1]].T[None] @ corners)[0]
     return matrix
 
 
