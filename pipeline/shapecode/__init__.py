@@ -12,3 +12,6 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 ensure_kernel_cache()
 if "SHAPECODE_RUN" in os.environ:  # a job of the workflow, before it imports anything large
     collect_seldom()
+    # Torch's threads spin while they wait, by default so long that training on a machine with one
+    # busy core is tens of times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
