@@ -59,7 +59,7 @@ class TextImage(Embedder):
                 render(surface, OBLIQUE @ turn @ surface.axes, siglip.SIDE) for turn in turns
             ]
         views = [siglip.embed_picture(picture, self.backend) for picture in pictures]
-        return self.record(views=np.resize(views, (MOST_PICTURES, WIDTH)))
+        return self.record(embeddings=np.resize(views, (MOST_PICTURES, WIDTH)))
 
     def embed_phrases(self, phrases: list[str]) -> Array:
         """Records (phrases,), each of one view."""
