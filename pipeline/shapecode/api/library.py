@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from shapecode.collection import Collection, Copy, Hit, Label, is_store
+from shapecode.collection import Collection, Copy, Hit, Label
 from shapecode.collection.examples import Labelled, classify_like, example_collection
 from shapecode.collection.rows import Rows
 from shapecode.embedders import Embedder
@@ -13,6 +13,7 @@ from shapecode.embedders.untrained import READY, untrained_embedder
 from shapecode.geometry.frame import checked_axis
 from shapecode.shape.loading import PathLike
 from shapecode.shape.sources import Name, Shapes, Source, as_list
+from shapecode.storage.codes import is_store
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import Refuse, stop
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from shapecode.api.library import Library
-from shapecode.cli.outputs import Refusals, check_suffix, spare_labels
-from shapecode.collection import Collection, is_store
+from shapecode.cli.outputs import Refusals, check_suffix, spare_input, spare_labels
+from shapecode.collection import Collection
 from shapecode.embedders.untrained import GEOMETRIC, READY
 from shapecode.shape.sources import Source
 from shapecode.storage.atomic import write_csv
-from shapecode.storage.codes import STORE_SUFFIXES, read_codes
+from shapecode.storage.codes import STORE_SUFFIXES, is_store, read_codes
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.files import as_text
 from shapecode.support.notes import tell
@@ -121,8 +121,7 @@ def classify(
 ) -> None:
     """Print each shape's label and confidence."""
     check_suffix(output, ".csv")
-    if examples and output and output.exists() and examples.exists() and output.samefile(examples):
-        raise BadFileError(output, "holds the examples, which a result must not replace")
+    spare_input(output, examples, "the examples")
     if library.folder and not examples:
         library.embedder().labeller()  # so that a model with no classes is refused at once
     shapes = library.collect(paths, library.embedder(via)) if library.folder else paths

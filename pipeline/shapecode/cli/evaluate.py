@@ -3,18 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from shapecode.cli.outputs import Refusals, check_suffix
+from shapecode.cli.outputs import Refusals, check_suffix, spare_input
 from shapecode.storage.atomic import write_csv
 from shapecode.studies import evaluation
-from shapecode.support.errors import BadFileError
 
 
 def run(kind: str, path: Path, output: Path | None, **options: Any) -> int:
     """Print the measures of the codes, map, maps or parts at `path`. Gives the exit status."""
     check_suffix(output, ".csv")
-    refuse, labels = Refusals(), options.get("labels")
-    if output and labels and output.exists() and labels.exists() and output.samefile(labels):
-        raise BadFileError(output, "holds the labels, which a result must not replace")
+    spare_input(output, options.get("labels"), "the labels")
+    refuse = Refusals()
     if kind in ("maps", "parts"):
         options["refuse"] = refuse
     measures = getattr(evaluation, f"evaluate_{kind}")(path, **options)

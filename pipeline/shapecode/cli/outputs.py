@@ -47,6 +47,12 @@ def check_suffix(path: Path | None, *suffixes: str) -> None:
         raise BadFileError(path, f"this result must be a file ending in {' or '.join(suffixes)}")
 
 
+def spare_input(output: Path | None, given: Path | None, what: str) -> None:
+    """Refuse an output that is the input `given`, which holds `what`."""
+    if output and given and output.exists() and given.exists() and output.samefile(given):
+        raise BadFileError(output, f"holds {what}, which a result must not replace")
+
+
 def spare_labels(path: Path | None, given: list[Path]) -> None:
     """Refuse to replace what training reads: a table of classes, or parts or keypoints."""
     if path is None or is_stream(path) or not path.is_file():

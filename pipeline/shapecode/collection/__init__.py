@@ -1,6 +1,5 @@
 """A `Collection`: named shapes with their records, and all that can be asked of them."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from shapecode.shape.loading import PathLike
 from shapecode.shape.sources import Name, Shapes, Source, as_list, find_sources
 from shapecode.shape.tasks import Job, Task, cached_map
 from shapecode.storage.cache import DATABASE, cache_folder
-from shapecode.storage.codes import STORE_SUFFIXES, write_codes
+from shapecode.storage.codes import is_store, write_codes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import Refuse, stop
 from shapecode.support.types import Array
@@ -158,8 +157,3 @@ class Copy(_Pair):
     def of(cls, name: Name, difference: float, scale: float) -> "Copy":
         (copy := cls(name, difference)).scale = scale
         return copy
-
-
-def is_store(shape: object) -> bool:
-    """Whether it names a file of stored codes."""
-    return isinstance(shape, str | os.PathLike) and Path(shape).suffix.lower() in STORE_SUFFIXES

@@ -10,8 +10,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from PIL import Image
 
-from shapecode.report import overview as appendix
-from shapecode.report.overview import overview, references, settings_in_effect
+from shapecode.report.overview import (
+    costs,
+    data_counts,
+    overview,
+    references,
+    settings_in_effect,
+    software,
+)
 from shapecode.report.settings import ReportOutline
 from shapecode.report.tables import Table, table_of
 from shapecode.storage.records import read_json
@@ -56,9 +62,9 @@ def write_report(
         for finding in item["findings"]
     ]
     closing = [
-        appendix.software(facts, sets, shown),
-        appendix.data_counts(facts, sets, outline.official),
-        appendix.costs(results / "logs"),
+        software(facts, sets, shown),
+        data_counts(facts, sets, outline.official),
+        costs(results / "logs"),
     ]
     sections["Provenance"] = [_table(table, _anchor(table.title), {}) for table in closing]
     explored = read_json(scene[0]) if scene else None

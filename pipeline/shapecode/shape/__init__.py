@@ -17,7 +17,7 @@ from shapecode.geometry.frame import cloud_in_frame
 from shapecode.geometry.mesh import Mesh, unit_normals
 from shapecode.io.polygons import FormatError
 from shapecode.io.shapes import Cloud
-from shapecode.support.errors import BadFileError, ShapecodeError
+from shapecode.support.errors import ShapecodeError, input_error
 from shapecode.support.types import Array
 
 SAMPLES, SPLATTED_POINTS = 2048, 2048
@@ -102,7 +102,7 @@ class Shape(ABC):
         return whole if whole and whole._extent() < CERTAIN_CLUTTER * self._extent() else self
 
     def refusal(self, cause: str) -> ShapecodeError:
-        return BadFileError(self.path, cause) if self.path else ShapecodeError(cause)
+        return input_error(self.path, cause)
 
     def _with_clutter(self) -> "Shape | None":
         return None

@@ -1,6 +1,7 @@
 """Frozen codes in HDF5: one row for each shape, one table for each representation."""
 
 import io
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -110,3 +111,8 @@ def read_codes(path: Path) -> Codes:
             return read(file)
     except (OSError, KeyError, RuntimeError, ValueError) as error:
         raise BadFileError(path, f"cannot be read as codes ({error})") from None
+
+
+def is_store(shape: object) -> bool:
+    """Whether it names a file of stored codes."""
+    return isinstance(shape, str | os.PathLike) and Path(shape).suffix.lower() in STORE_SUFFIXES

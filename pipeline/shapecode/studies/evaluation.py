@@ -28,10 +28,10 @@ from shapecode.metrics.classification import accuracy, mean_iou
 from shapecode.metrics.retrieval import leave_one_out_scores
 from shapecode.shape import MeshShape
 from shapecode.shape.loading import PathLike, ShapeLike, load
-from shapecode.storage.codes import STORE_SUFFIXES, read_codes
+from shapecode.storage.codes import is_store, read_codes
 from shapecode.studies.drc.score import KEPT_MESHES, GeodesicError, pair_errors
 from shapecode.support.bundle import bundled_yaml
-from shapecode.support.errors import BadFileError, ShapecodeError
+from shapecode.support.errors import BadFileError, ShapecodeError, input_error
 from shapecode.support.files import Refuse, stop, walk_files
 from shapecode.support.notes import tell
 from shapecode.support.progress import Progress
@@ -57,23 +57,27 @@ def evaluate_codes(
     picks one of a store's representations, which are otherwise averaged.
     """
     path = _path(codes)
-    if via and not (path and path.suffix.lower() in STORE_SUFFIXES):
+    if via and not is_store(path):
         raise ShapecodeError("via has no effect, as only a store has several representations")
     ids, table, own = _read_codes(path, via) if path else (None, np.asarray(codes), None)
     if table.ndim != 2 or not table.size or table.dtype.kind not in "fiub":
-        raise _refusal(path, f"the codes must be numbers, a row for each shape, not {table.shape}")
+        raise input_error(
+            path, f"the codes must be numbers, a row for each shape, not {table.shape}"
+        )
     if len(table) > MOST_CODES:
-        raise _refusal(path, f"more than the limit of {MOST_CODES:,} codes")
+        raise input_error(path, f"more than the limit of {MOST_CODES:,} codes")
     ids = np.arange(len(table)).astype(str) if ids is None else ids
     if len(broken := ids[~np.isfinite(table).all(axis=1)]):
-        raise _refusal(path, f"the code of {broken[0]} is not finite")
+        raise input_error(path, f"the code of {broken[0]} is not finite")
     if (classes := own if labels is None else _labels_of(ids, labels)) is None:
         raise ShapecodeError("these codes carry no labels; give a table of them")
     spelt = spellings(classes.tolist())
     classes = np.array([spelt[one] for one in classes.tolist()])
     labelled = classes != ""
     if np.unique(classes[labelled], return_counts=True)[1].max(initial=0) < 2:
-        raise _refusal(path, f"no two shapes have the same label; the first id is {str(ids[0])!r}")
+        raise input_error(
+            path, f"no two shapes have the same label; the first id is {str(ids[0])!r}"
+        )
     if not labelled.all():
         tell(path, f"left out {counted(int((~labelled).sum()), 'shape')} with no label")
     scores = leave_one_out_scores(table[labelled], classes[labelled])
@@ -95,7 +99,7 @@ def evaluate_map(
     counts = len(ours.vertices), len(theirs.vertices)
     found, true = _read_map(mapped, *counts), _read_map(truth, *counts, least=NO_TRUTH)
     if not (known := true != NO_TRUTH).any():
-        raise _refusal(_path(truth), "no vertex has a true target")
+        raise input_error(_path(truth), "no vertex has a true target")
     errors = 100 * GeodesicError(theirs.mesh).between(found[known], true[known])
     return {
         "mean_geodesic_error": float(errors.mean()),
@@ -186,7 +190,7 @@ def evaluate_parts(
 
 def _read_codes(path: Path, via: str | None) -> tuple[Array, Array, Array | None]:
     """Ids (N,), codes (N, D), and the labels (N,) that the file holds, if any."""
-    if path.suffix.lower() in STORE_SUFFIXES:
+    if is_store(path):
         stored = read_codes(path)
         tables = {name: one for name, one in stored.means.items() if name != "spectrum"}
         if via and via not in tables:
@@ -237,12 +241,14 @@ def _read_map(given: PathLike | ArrayLike, sources: int, targets: int, least: in
     try:
         values = np.asarray(read_labels(path, {"vertices": sources}) if path else given, float)
     except ValueError:
-        raise _refusal(path, "a map holds one whole number for each source vertex") from None
+        raise input_error(path, "a map holds one whole number for each source vertex") from None
     if values.shape != (sources,) or (values != values.round()).any():
-        raise _refusal(path, f"a map holds {sources:,} whole numbers, one for each source vertex")
+        raise input_error(
+            path, f"a map holds {sources:,} whole numbers, one for each source vertex"
+        )
     if values.min() < least or values.max() >= targets:
         hint = "; it seems to count from 1" if values.min() > 0 and values.max() == targets else ""
-        raise _refusal(path, f"the target's vertices run from 0 to {targets - 1:,}{hint}")
+        raise input_error(path, f"the target's vertices run from 0 to {targets - 1:,}{hint}")
     return values.astype(np.int64)
 
 
@@ -285,7 +291,3 @@ def _path(given: object) -> Path | None:
 
 def _tidy(name: str) -> str:
     return os.path.normpath(name.replace("\\", "/"))
-
-
-def _refusal(path: Path | None, cause: str) -> ShapecodeError:
-    return BadFileError(path, cause) if path else ShapecodeError(cause)

@@ -22,6 +22,11 @@ class BadFileError(ShapecodeError):
         return f"{self.path}: {self.cause}"
 
 
+def input_error(path: Path | None, cause: str) -> ShapecodeError:
+    """The error for bad input, which names its file if it came from one."""
+    return BadFileError(path, cause) if path else ShapecodeError(cause)
+
+
 def error_line(error: BaseException) -> str:
     """What a command prints in place of a traceback."""
     if isinstance(error, OSError) and error.errno == errno.ENOSPC and not error.filename:
