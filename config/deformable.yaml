@@ -104,7 +104,7 @@ topkids:
   folder: TOPKIDS/low resolution
   # Model-labelled vertices at the tips of kid00.
   tips: { head: [9683], hand: [10716, 10762], foot: [11680, 11195] }
-  shows: [labels, distortion]
+  shows: [labels, distortion, dissected]
   up: z
   front: "-y"
 
@@ -145,7 +145,7 @@ cuts:
 noise:
   title: "{base} with noise"
   layout: noise
-  shows: [noise]
+  shows: [noise, dissected]
 
 clouds:
   title: "{base}, from a cloud"

@@ -28,6 +28,7 @@ dependencies:
       - py7zr==1.1.4
       - pycollada==0.9.3
       - pydantic==2.14.4
+      - pygments==2.21.1
       - python-neo-lzf==0.3.5
       - pyyaml==6.0.5
       - robust-laplacian==1.1.0
@@ -36,6 +37,7 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - tabulate==0.10.0
+      - tensorboardx==2.6.5
       - threadpoolctl==3.8.0
       - tokenizers==0.23.3
       - torch==2.13.0

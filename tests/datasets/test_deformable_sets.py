@@ -13,6 +13,7 @@ from shapecode.datasets.selection import select_sets
 from shapecode.datasets.settings import AlteredSettings, CreatureSettings
 from shapecode.geometry.geodesics import Graph
 from shapecode.io.writing import write_off
+from shapecode.runner.settings import Settings
 from shapecode.storage.records import read_rows, write_json
 from shapecode.studies.drc import score
 from shapecode.studies.drc.score import GeodesicError
@@ -29,7 +30,14 @@ MESH, _ = creature()
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("creatures")
     generate_creatures(folder, 0, CreatureSettings(individuals=1))
-    return select_sets(MatchingSettings().sets, AlteredSettings(), 0, Path("absent"), folder)
+    return select_sets(
+        Settings().sets("deformable"),
+        MatchingSettings().sets,
+        AlteredSettings(),
+        0,
+        Path("absent"),
+        folder,
+    )
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ def sources(folder, **changes):
         "timeout": 0.3,
         "checksums": {"modelnet40": CHECKSUM},
     }
-    return Sources(folder / "data", resolve_settings({"downloads": given | changes}).downloads)
+    settings = resolve_settings({"downloads": given | changes})
+    return Sources(folder / "data", settings.downloads, settings.sources)
 
 
 def obtain(folder, **changes):

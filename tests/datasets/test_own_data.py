@@ -22,6 +22,7 @@ from shapecode.datasets.splitting import separate_splits, with_test_split
 from shapecode.geometry.frame import upright_rotation
 from shapecode.io.meshes import read_mesh
 from shapecode.io.writing import write_off
+from shapecode.runner.settings import Settings
 from shapecode.runner.wiring import _listing, fingerprint
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.records import read_rows
@@ -114,7 +115,9 @@ def test_a_listed_mesh_is_not_also_unlisted_however_its_path_is_spelt(tmp_path):
 
 def test_another_studys_downloads_are_not_a_class(tmp_path):
     listed(tmp_path, "a/1.off", "b/1.off", "downloads/ModelNet10/bed/test/1.off")
-    sources = Sources(tmp_path, DownloadSettings(folder=str(tmp_path / "downloads")))
+    sources = Sources(
+        tmp_path, DownloadSettings(folder=str(tmp_path / "downloads")), Settings().sources
+    )
     entries = list_shapes(tmp_path, sources.located(DATASETS["own"]))
     assert [entry.label for entry in entries] == ["a", "b"]
 

@@ -7,16 +7,19 @@ import shlex
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import trimesh
 
-from helpers import shrunk
+from helpers import OVERLAY, shrunk
 from shapecode import api
 from shapecode.embedders.transformers import dino
 from shapecode.report.overview import references
 from shapecode.storage.records import read_rows
+from shapecode.storage.run_record import read_runs
 from shapecode.support.bundle import ROOT, bundled_yaml
 from small_sets import need
 
@@ -30,21 +33,28 @@ shapecode() {{
     esac
     {shlex.quote(sys.executable)} -m shapecode.cli.main "$@"
 }}
+snakemake() {{
+    {shlex.quote(sys.executable)} -m snakemake "$@" --configfile tiny.json
+}}
 """
 
 
 def walk_through(name, folder):
     page = (ROOT / f"docs/walkthroughs/{name}.md").read_text(encoding="utf-8")
     script = SHAPECODE + "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
         ["bash", "-euc", script],
         cwd=folder,
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "PATH": path},
         text=True,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
     assert done.returncode == 0, done.stdout[-6000:]
+    if "study=open" not in page:
+        named = re.findall(r"`([\w/]+(?:\.(?:csv|html|png|txt|off|py)|/))`", page)
+        assert [one for one in named if not any(folder.glob(f"**/{one}"))] == []
     return done.stdout
 
 
@@ -56,6 +66,46 @@ def test_reproducing_the_papers(tmp_path):
     assert (tmp_path / "results/demo/report.html").exists()
     assert re.search(r"^seeds +\[0\] +\[0, 1\]$", printed, re.MULTILINE) and "Table " in printed
     assert "results/open/logs/train/joint.log" in printed
+
+
+def test_benchmarking_a_strangers_methods_in_their_own_snakefile(tmp_path):
+    sizes = ("rasters", "model", "training", "classifier")
+    tiny = {key: OVERLAY[key] for key in sizes} | {
+        "matching": {"drape": OVERLAY["matching"]["drape"]}
+    }
+    (tmp_path / "tiny.json").write_text(json.dumps(tiny))
+    walk_through("benchmark", tmp_path)
+    results = tmp_path / "results"
+    assert set(read_rows(results / "metrics/split.csv").label) == {"chair", "lamp", "mug"}
+    classes = pd.read_csv(results / "tables/classification.csv").set_index("variant")
+    assert (
+        classes["ours: points"].notna()["My encoder"]
+        and classes["ours: whole file"]["My boxes"] > 50
+    )
+    errors = pd.read_csv(results / "tables/matching_error.csv").set_index("method").iloc[:, 1]
+    assert errors["My maps"] == 0 < errors["Drape (ours)"] < 10
+    assert read_runs(results)[-1]["outcome"] == "finished"  # so a module's handlers ran
+    page = (tmp_path / "tables.html").read_text(encoding="utf-8")
+    assert "matching_error.csv" in page and "classification.md" in page
+
+    # The importer's jobs keep their own Python path, and a module needs no prefix.
+    text = (tmp_path / "Snakefile").read_text().replace(" as shapes_*", "").replace("shapes_", "")
+    text = text.replace("rule correspond", "rule my_maps")
+    (tmp_path / "Snakefile").write_text(
+        text + 'rule theirs:\n    shell: "test -z ${{PYTHONSAFEPATH-}}"\n'
+    )
+    words = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "tables",
+        "theirs",
+        "-c1",
+        "--configfile",
+        "tiny.json",
+    ]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "rule train" not in done.stderr, done.stderr
 
 
 def test_working_on_a_collection(tmp_path):

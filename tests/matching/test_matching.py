@@ -13,13 +13,13 @@ from shapecode.api import match
 from shapecode.api.matching import analysed
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.geometry.geodesics import Graph
-from shapecode.matching.analysis import SIGNATURE_COLUMNS
+from shapecode.matching.analysis import SIGNATURE_COLUMNS, analyse
 from shapecode.matching.anchored import interpolate
 from shapecode.matching.methods import drc, ravac
 from shapecode.matching.methods.drc import make_examples
 from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
-from shapecode.matching.settings import DrcSettings, matcher_settings
-from shapecode.matching.shape import which_is_part
+from shapecode.matching.settings import AnalysisSettings, DrcSettings, matcher_settings
+from shapecode.matching.shape import AnalysedShape, which_is_part
 from shapecode.storage.records import read_json
 from shapecode.studies.drc.score import (
     GeodesicError,
@@ -218,3 +218,12 @@ def test_the_shipped_examples_are_what_todays_code_makes():
     for signature, part in zip(*make_examples.example(1), strict=True):
         candidates = np.array([row[1:] for row in shipped if row[0] == part], float)
         assert np.abs(candidates - signature).max(axis=1).min() < 0.015
+
+
+def test_checking_triplets_never_gives_a_more_distorted_map():
+    source, target = (
+        AnalysedShape(mesh, analyse(mesh, AnalysisSettings()))
+        for mesh, _ in map(creature, ["biped"] * 2, (0, 1))
+    )
+    plain, checked = (drc.match(source, target, DrcSettings(checked_triplets=n)) for n in (1, 40))
+    assert checked.distortion < plain.distortion

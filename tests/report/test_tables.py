@@ -58,3 +58,15 @@ def test_seeds_give_a_mean_and_a_deviation_in_columns_of_their_own(tmp_path):
     assert list(table) == ["ours", "ours (deviation)", "published"]
     findings = read_json(tmp_path / "all.json")["findings"]
     assert findings == [["On ModelNet10, F1 is 92.00 ± 2.65. Fine.", "82.48"]]
+
+
+def test_a_wide_table_wraps_and_goes_on_with_its_row_names_instead_of_shrinking(tmp_path):
+    columns = ["method", *(f"landmark error × 100, mirror images allowed {n}" for n in range(12))]
+    rows = [
+        [f"A method with quite a long name, number {n}", *["12.34 ± 0.56"] * 12] for n in range(3)
+    ]
+    written(tmp_path, "wide", columns, rows)
+    latex = (tmp_path / "wide.tex").read_text(encoding="utf-8")
+    assert compiled_latex([tmp_path / "wide.tex"], tmp_path / "latex") == ["tab:wide"]
+    assert latex.count("12.34") == 36 and latex.count("number") == 3 * latex.count("toprule") > 3
+    assert "resizebox" not in latex

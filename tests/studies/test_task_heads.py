@@ -90,17 +90,17 @@ def test_descriptors_undo_a_shift_that_only_the_code_reveals():
     learned = np.stack(
         [describe(code, cloud) for code, cloud in zip(codes[40:], unseen, strict=True)]
     )
-    ours, plain = (transfer_errors(each, each, unseen, unseen).mean() for each in (learned, unseen))
+    ours, plain = (
+        transfer_errors(each, each, unseen, unseen)[0].mean() for each in (learned, unseen)
+    )
     assert ours < plain / 3
 
 
 def test_transfer_errors_by_hand():
     points = np.array([[(0, 0, 0), (3, 4, 0)], [(0, 0, 0), (6, 8, 0)]], float)
     keypoints = np.array([[(0, 0, 0), (3, 4, 0)], [(0, 2, 0), (np.nan,) * 3]])
-    assert transfer_errors(np.nan_to_num(keypoints), points, keypoints, points).tolist() == [
-        0,
-        2 / 10,
-    ]
+    errors, ends = transfer_errors(np.nan_to_num(keypoints), points, keypoints, points)
+    assert errors.tolist() == [0, 2 / 10] and ends.tolist() == [[1, 0], [0, 1]]
 
 
 def test_voxel_input_is_the_centre_of_the_cell():

@@ -4,6 +4,7 @@ from itertools import count, product
 import numpy as np
 import pytest
 import torch
+from tensorboardX.proto.event_pb2 import Event
 
 from helpers import generated_mesh
 from shapecode.representations import rasterise_mesh
@@ -14,9 +15,13 @@ from shapecode.representations.voxels import networks as voxels
 from shapecode.runner.settings import resolve_settings
 from shapecode.storage.codes import Codes
 from shapecode.storage.rasters import RasterStore, write_store
+from shapecode.storage.versions import MODEL_FORMAT
+from shapecode.storage.weights import write_weights
 from shapecode.studies.unicode.classification.fitting import fit_classifier, fusion_weights
-from shapecode.support.errors import ShapecodeError
+from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.training import loop
+from shapecode.training.curves import writing_curves
+from shapecode.training.fitting import copy_networks
 from shapecode.training.model import Gaussian, build_model
 from shapecode.training.objective import (
     UNLABELLED,
@@ -27,7 +32,7 @@ from shapecode.training.objective import (
     kin_targets,
 )
 from shapecode.training.runtime import generator
-from shapecode.training.settings import ClassifierSettings, NetworkSettings
+from shapecode.training.settings import ClassifierSettings, NetworkSettings, Variant
 from shapecode.training.shapes import Shapes
 from tiny_training import (
     CPU,
@@ -120,7 +125,9 @@ def test_each_variant_has_its_terms(shapes, variant, paths, embedding, classifie
         terms.embedding,
         *terms.classification.values(),
     ]
-    torch.testing.assert_close(terms.total(dict.fromkeys(terms.reconstruction, 2)), sum(parts))
+    torch.testing.assert_close(
+        terms.total(dict.fromkeys(terms.reconstruction, 2), Variant()), sum(parts)
+    )
 
 
 def test_each_path_trains_its_own_encoder_and_decoder(shapes):
@@ -295,3 +302,49 @@ def test_a_tiny_set_is_gone_through_several_times_an_epoch(shapes, tmp_path):
     run = trainer(shapes, variant="refined", epochs=1, min_epoch_steps=7)
     assert run._order(0)[:6].flatten().bincount().tolist() == [2] * 12
     assert run.fit(tmp_path / "state", "test").step == 7
+
+
+def test_weights_give_the_papers_equation_as_it_is_written(shapes):
+    user = {"joint": {"embedding": 2 * 16, "translation": "0.5", "classification": "false"}}
+    loss = objective(loss=(variant := resolve_settings(user).plan("joint").loss)).eval()
+    terms = loss(batch := shapes.batch(torch.arange(4), CPU))
+    model = loss.model
+    outputs = [
+        torch.cat(model.encoders[name](model.codecs[name].from_raster(batch.rasters[name])), dim=1)
+        for name in model.names
+    ]
+    norms = sum((a - b).norm(p=1, dim=1).mean() for a in outputs for b in outputs)
+    own = sum(terms.reconstruction[f"{name}>{name}"] for name in model.names)
+    expected = norms + own + (sum(terms.reconstruction.values()) - own) / 2
+    torch.testing.assert_close(
+        terms.total(dict.fromkeys(terms.reconstruction, 1), variant), expected
+    )
+
+
+def test_training_starts_from_a_models_weights_or_says_why_it_cannot(tmp_path):
+    given, file = objective().model, tmp_path / "model.safetensors"
+    kept = {key: one + 1 for key, one in given.state_dict().items() if ".views." not in key}
+    rasters = {name: RASTERS[name] for name in ("points", "voxels")}
+    write_weights(file, MODEL_FORMAT, kept, {"rasters": rasters, "model": SIZES})
+    fresh = deepcopy(given.state_dict())
+    copy_networks(file, given)
+    torch.testing.assert_close(dict(given.state_dict()), dict(fresh | kept))
+    with pytest.raises(BadFileError, match=r"not those of this variant.*width: 2"):
+        copy_networks(file, build_model(RASTERS, NetworkSettings(**SIZES | {"width": 3})))
+
+
+def test_curves_can_be_read_while_training_runs(shapes, tmp_path):
+    def written():
+        (data,) = (path.read_bytes() for path in (tmp_path / "curves").iterdir())
+        while data:  # a length, its checksum, an event, and its checksum
+            size = int.from_bytes(data[:8], "little")
+            event, data = Event.FromString(data[12 : 12 + size]), data[16 + size :]
+            yield from (((event.step, one.tag), one.simple_value) for one in event.summary.value)
+
+    with writing_curves(tmp_path / "curves") as watch:
+        record = trainer(shapes).fit(tmp_path / "state.pt", "test", watch)
+        steps = record.step // 2
+        expected = {
+            (steps * epoch, f"{kind}/{term}"): value for epoch, kind, term, value in record.history
+        }
+        assert dict(written()) == pytest.approx(expected, rel=1e-6)

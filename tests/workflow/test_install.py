@@ -61,7 +61,7 @@ def test_the_wheel_runs_the_demo_which_says_that_it_is_synthetic(tmp_path):
     )
     assert done.returncode == 0, done.stdout[-6000:]
     (log,) = tmp_path.glob("work/.snakemake/log/*.log")
-    assert f"{site}/shapecode/bundled/Snakefile" in log.read_text()
+    assert f"{site}/shapecode/bundled/workflow/Snakefile" in log.read_text()
     page = (tmp_path / "work/results/demo/report.html").read_text(encoding="utf-8")
     assert "The data in this report is synthetic" in page and "study=open data=DIR" in page
     # The demo's matching and tasks are planned only, as the paper study's test runs those rules.

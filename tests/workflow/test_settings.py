@@ -57,7 +57,7 @@ def test_numbers_are_the_same_however_they_are_typed():
             {"downloads": {"addresses": {"mnist": "a"}}},
             "downloads.addresses: 'mnist' is not one of",
         ),
-        ({"classes": {"up": "z", "front": "-z"}}, "classes.front"),
+        ({"classes": {"up": "z", "front": "-z"}}, "classes: front needs up"),
         ({"representations": ["voxels", "splats"]}, "'splats' is not one of"),
         ({"classes": {"dataset": "mnist"}}, "'mnist' is not one of"),
         ({"refined": {"epoch": 3}}, "refined.epoch: no such setting; did you mean 'epochs'"),

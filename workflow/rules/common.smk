@@ -1,11 +1,12 @@
+import json
 import os
 import re
 import sys
 from pathlib import Path
 
 # In a checkout, the package beside the Snakefile is the one that runs.
-SOURCE = Path(workflow.basedir, "pipeline")
-if SOURCE.is_dir():
+SOURCE = Path(str(workflow.current_basedir)).parents[1] / "pipeline"
+if (SOURCE / "shapecode").is_dir():
     sys.path.insert(0, str(SOURCE))
     inherited = filter(None, [os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join([str(SOURCE), *inherited]))
@@ -15,8 +16,8 @@ from shapecode.runner.data import Data
 from shapecode.runner.runs import Runs, of, of_runs
 from shapecode.runner.session import Session, refusing
 from shapecode.runner.settings import refuse_settings
-from shapecode.runner.wiring import RUN_STAGE, as_json, code, content, stage
-from shapecode.support.bundle import bundled_yaml
+from shapecode.runner.wiring import as_json, code, content, folders_fingerprint, stage
+from shapecode.support.bundle import ROOT
 from shapecode.support.plugins import source_of
 
 with refusing(config):
@@ -27,7 +28,7 @@ with refusing(config):
     )
     DATA = Data(CONFIG, WORK, workflow, checkpoints)
     SESSION.announce(DATA)
-shell.prefix(SESSION.shell_prefix())
+RUN_STAGE = SESSION.stage_command(shell)
 
 RUNS = Runs(CONFIG)
 CONTENTS = Contents(DATA, RUNS, rules, METRICS / "provenance.json")
@@ -37,8 +38,8 @@ SETTINGS = CONFIG.plain()  # as a dictionary, with the sections of a user's own 
 SEED, RASTERS, NAMES = CONFIG.seed, CONFIG.used_rasters, list(CONFIG.used_rasters)
 VARIANTS, COMPARED, LEAD = CONFIG.variants, CONFIG.compared, RUNS.lead
 SHARDS = range(CONFIG.compute.shards)
-PUBLISHED = dict(published=f"{workflow.basedir}/config/published_unicode.yaml")
-ENVIRONMENT = f"{workflow.basedir}/envs/{'cpu' if CONFIG.compute.device == 'cpu' else 'cuda'}.yaml"
+PUBLISHED = dict(published=f"{ROOT}/config/published_unicode.yaml")
+ENVIRONMENT = f"{ROOT}/envs/{'cpu' if CONFIG.compute.device == 'cpu' else 'cuda'}.yaml"
 # For the rules that can use a GPU. A profile's own resources take precedence.
 ON_GPU = {"device": CONFIG.compute.device}
 if CONFIG.compute.gpu_partition:
@@ -52,7 +53,8 @@ wildcard_constraints:
     shard=r"\d+",
     code="ready|geometric",
     collection="|".join(DATA.collections),
-    shapes="|".join(bundled_yaml("config/annotated.yaml")),
-    set="|".join(bundled_yaml("config/deformable.yaml")),
+    shapes="|".join(CONFIG.sets("annotated")),
+    set="|".join(CONFIG.sets("deformable")),
     method="|".join(map(re.escape, CONFIG.matching.methods)),
     name=r"\w+",
+    external=r"\w+",

@@ -93,6 +93,7 @@ MAPS = expand(rules.match.output.maps, method=MATCHING.methods, allow_missing=Tr
 
 rule score:
     input:
+        lambda w: list(DATA.external("maps", w.set).values()),
         maps=MAPS,
     output:
         scores=MATCHES / "{set}/scores.csv",
@@ -102,7 +103,13 @@ rule score:
     conda:
         ENVIRONMENT
     params:
-        **stage("drc.score:score_maps", DATA.layouts, **OF_SET),
+        **stage(
+            "drc.score:score_maps",
+            DATA.layouts,
+            external=lambda w: DATA.external("maps", w.set),
+            **OF_SET,
+        ),
+        files=lambda w: folders_fingerprint(DATA.external("maps", w.set).values()),
     shell:
         RUN_STAGE
 
@@ -180,11 +187,11 @@ show_matching(
     "Matching", "drc.figures:error_curves_figure", COMPARISON, curves=rules.score.output.curves
 )
 show_matching("Matching", "drc.figures:matches_figure", COMPARISON, **EXAMPLES)
-if set(DISSECTED) <= set(MATCHING.methods):
+if set(DISSECTED) <= set(MATCHING.methods) and {"scape", "tosca"} & set(DATA.deformable):
     show_matching(
         "Matching",
         "drc.tables:drc_dissected_table",
-        showing("dissected"),
+        lambda row: "dissected" in row["shows"] or "trains" in row,
         slow="dissection",
         dissection=rules.dissect.output.scores,
     )

@@ -94,8 +94,36 @@ rule score_classes:
         RUN_STAGE
 
 
+rule score_external_codes:
+    input:
+        codes=lambda w: Path(CONFIG.external[w.external].codes).expanduser(),
+        split=rules.split.output.split,
+        catalogue=rules.catalogue.output.catalogue,
+    output:
+        scores=METRICS / "external/{external}/codes{tag}.csv",
+    log:
+        LOGS / "external/{external}/codes{tag}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage(
+            "unicode.external_results:score_codes",
+            title=lambda w: CONFIG.external[w.external].title or w.external,
+            seed=lambda w: RUNS.tags[w.tag],
+            settings=CONFIG.classifier,
+        ),
+    shell:
+        RUN_STAGE
+
+
+EXTERNAL_CODES = [name for name, one in CONFIG.external.items() if one.codes]
+# By a seed's tag, the scores of the codes that are made from whole files.
+WHOLE_FILE_SCORES = {
+    tag: expand(rules.score_classes.output.scores, code=CONFIG.library.codes)
+    + expand(rules.score_external_codes.output.scores, external=EXTERNAL_CODES, tag=[tag])
+    for tag in RUNS.tags
+}
 BEST_CODES = expand(rules.merge_shards.output.codes, collection="shapes", code=BEST_CODE)
-UNTRAINED = expand(rules.score_classes.output.scores, code=CONFIG.library.codes)
 if "psb_retrieval" in DATA.collections:
     CONTENTS.add(
         "Retrieval",

@@ -1,25 +1,21 @@
-PAGE_FILES = Path(workflow.basedir, "workflow/report")
+PAGE_FILES = ROOT / "workflow/report"
+CONTENTS.add("Verdicts", "claims:claims_table", CONTENTS.claims_inputs)
 with refusing(config):
     refuse_settings(CONTENTS.idle_figures())
 
 
-# These take seconds, so a cluster's queue would cost more than they do.
-localrules:
-    catalogue_benchmark,
-    table,
-    seed_table,
-    figure,
-    report,
-
-
+# These take seconds, so they are local: a cluster's queue would cost more than they do.
 rule table:
     input:
         unpack(CONTENTS.inputs("table")),
     output:
-        multiext(f"{RESULTS}/tables/{{name}}", ".csv", ".md", ".tex"),
+        report(RESULTS / "tables/{name}.csv", **CONTENTS.listing("table", "CSV")),
+        report(RESULTS / "tables/{name}.md", **CONTENTS.listing("table", "Markdown, with caption")),
+        RESULTS / "tables/{name}.tex",
         card=WORK / "cards/{name}.table.json",
     log:
         LOGS / "tables/{name}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -42,11 +38,13 @@ rule figure:
     input:
         unpack(CONTENTS.inputs("figure")),
     output:
-        png=RESULTS / "figures/{name}.png",
+        png=report(RESULTS / "figures/{name}.png", **CONTENTS.listing("figure", "PNG")),
         pdf=RESULTS / "figures/{name}.pdf",
+        caption=report(RESULTS / "figures/{name}.txt", **CONTENTS.listing("figure", "caption")),
         card=WORK / "cards/{name}.figure.json",
     log:
         LOGS / "figures/{name}.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
@@ -62,12 +60,13 @@ rule report:
         unpack(CONTENTS.report_inputs),
         template=PAGE_FILES / "report.html.jinja",
         parts=sorted(path for path in PAGE_FILES.rglob("*") if path.is_file()),
-        references=f"{workflow.basedir}/config/references.yaml",
+        references=f"{ROOT}/config/references.yaml",
     output:
         report=RESULTS / "report.html",
         shapes=RESULTS / "report_shapes.js",
     log:
         LOGS / "report.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -8,7 +8,7 @@ URGENCY = [
 ]
 for rank, names in enumerate(URGENCY, 1):
     for name in names:
-        workflow.get_rule(name).priority = rank
+        getattr(rules, name).rule.priority = rank
 
 
 onstart:
@@ -21,3 +21,6 @@ onsuccess:
 
 onerror:
     SESSION.end("failed")
+
+
+SESSION.finish_parsing(onstart, onsuccess, onerror)

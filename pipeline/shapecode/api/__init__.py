@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         evaluate_maps,
         evaluate_parts,
     )
+    from shapecode.support.bundle import SNAKEFILE
     from shapecode.training.dataset import RasterDataset
 
 # Each is loaded on first use, so that matching does not wait for torch.
@@ -43,9 +44,11 @@ _HOMES = {
     "shape": ["Shape"],
     "shape.loading": ["ShapeLike", "load"],
     "studies.evaluation": ["evaluate_codes", "evaluate_map", "evaluate_maps", "evaluate_parts"],
+    "support.bundle": ["SNAKEFILE"],
     "training.dataset": ["RasterDataset"],
 }
 __all__ = [
+    "SNAKEFILE",
     "BadFileError",
     "Blended",
     "Collection",

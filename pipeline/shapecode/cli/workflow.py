@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from shapecode.support.bundle import ROOT
+from shapecode.support.bundle import ROOT, SNAKEFILE
 
 DRAWING_RULES = ["all", "table", "seed_table", "figure", "report"]
 
@@ -21,7 +21,7 @@ def run(arguments: list[str], redraw: bool) -> NoReturn:
         *allowed,
         "--rerun-incomplete",  # what a killed run left half written
         "--snakefile",
-        str(ROOT / "Snakefile"),
+        str(SNAKEFILE),
     ]
     if "--verbose" not in arguments:
         typed = ["shapecode", "redraw" if redraw else "run", *arguments]

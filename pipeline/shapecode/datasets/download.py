@@ -83,7 +83,7 @@ def _bring_from(address: str, name: str, recipe: Json, scratch: Path, draft: Pat
     file = fetch_file(address, name, scratch, recipe)
     try:
         if "find" in recipe:
-            unpack(file, recipe["find"], recipe.get("keep", ["*"]), draft)
+            unpack(file, recipe["find"], recipe.get("keep", ["*"]), draft, "or_all" in recipe)
         else:
             with replacing(draft) as copy:
                 shutil.copyfile(file, copy)
@@ -99,22 +99,27 @@ def _placed(recipe: Json, synset: str) -> str | None:
     return next((str(path) for path in paths if path.is_file()), None)
 
 
-def unpack(archive: Path, find: str, keep: list[str], into: Path) -> None:
-    """Make `into` from the archive's folder named `find`, whole or not at all."""
+def unpack(archive: Path, find: str, keep: list[str], into: Path, or_all: bool = False) -> None:
+    """Make `into` from the archive's folder named `find`, whole or not at all.
+
+    With `or_all`, an archive with no such folder gives the innermost one that holds all its files.
+    """
     into.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=into.parent, prefix=".unpacking") as scratch:
-        choose = _Chooser(archive, find, keep, Path(scratch))
+        choose = _Chooser(archive, find, keep, Path(scratch), or_all)
         try:
-            _extract(archive, choose, Path(scratch))
+            _extract(archive, choose, Path(scratch, "all"))
         except DAMAGE as error:
             raise BadFileError(Path(archive.name), f"cannot be unpacked ({error})") from None
-        Path(scratch, choose.root).rename(into)
+        Path(scratch, "all", choose.root).rename(into)
 
 
 class _Chooser:
-    def __init__(self, archive: Path, find: str, keep: list[str], scratch: Path) -> None:
+    def __init__(
+        self, archive: Path, find: str, keep: list[str], scratch: Path, or_all: bool
+    ) -> None:
         self.name, self.find, self.keep, self.scratch = Path(archive.name), find, keep, scratch
-        self.root = PurePosixPath()
+        self.root, self.or_all = PurePosixPath(), or_all
 
     def __call__(self, sizes: dict[str, int]) -> list[str]:
         """Of an archive's regular files, those to extract."""
@@ -122,6 +127,8 @@ class _Chooser:
         if any(path.is_absolute() or ".." in path.parts for path in paths.values()):
             raise BadFileError(self.name, "holds a path that leads outside it")
         roots = {up for path in paths.values() for up in path.parents if up.name == self.find}
+        if self.or_all and paths and not roots:
+            roots = {PurePosixPath(os.path.commonpath([path.parent for path in paths.values()]))}
         if not roots:
             raise BadFileError(self.name, f"holds no folder named {self.find}")
         self.root = min(roots, key=lambda root: (len(root.parts), root))

@@ -8,7 +8,7 @@ from shapecode.datasets import Entry
 from shapecode.datasets.spreadsheets import read_sheet
 from shapecode.io.finding import SUFFIXES, find_shapes
 from shapecode.support.errors import BadFileError
-from shapecode.support.files import as_text
+from shapecode.support.files import as_text, typed_path
 from shapecode.support.text import name_key, spellings
 from shapecode.support.types import Json
 
@@ -76,7 +76,7 @@ def _from_sheet(sheet: Path) -> list[Entry]:
         where, split = f"line {row['line']}", row.get("split", "").lower() or "train"
         if split not in SPLITS:
             raise BadFileError(sheet, f"{where}: the split {split!r} is not train, val or test")
-        typed = os.path.normpath(row["path"].replace("\\", "/"))
+        typed = typed_path(row["path"])
         name = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's fails on ~$lock.obj)
         if not name.suffix or max(len(os.fsencode(part)) for part in name.parts) > MAX_NAME_BYTES:
             raise BadFileError(sheet, f"{where}: {row['path'][:300]!r} does not name a file")

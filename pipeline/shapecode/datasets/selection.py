@@ -7,7 +7,6 @@ from shapecode.datasets import Entry
 from shapecode.datasets.label_files import label_file
 from shapecode.datasets.settings import AlteredSettings
 from shapecode.io.meshes import files_of
-from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Json
 
 UNNAMED = "shape"  # the category of shapes that have no class
@@ -19,13 +18,13 @@ ALTERATIONS = {
 
 
 def select_annotated(
-    parts: str, keypoints: list[str], data: Path, generated: Path, own: list[Entry]
+    rows: Json, parts: str, keypoints: list[str], data: Path, generated: Path, own: list[Entry]
 ) -> dict[str, Json]:
     """Each row names its `teacher`: the set whose shapes train its heads.
 
     A set of the user's is left out unless a class has two shapes with its labels.
     """
-    rows, chosen = bundled_yaml("config/annotated.yaml"), {}
+    chosen = {}
     for name in [parts, *keypoints] if parts != "none" else []:
         row = rows[name] | {"data": str(generated if rows[name].get("synthetic") else data)}
         chosen[name] = row | {
@@ -48,10 +47,9 @@ def own_files(own: list[Entry], kind: str) -> list[Path]:
 
 
 def select_sets(
-    names: list[str], altered: AlteredSettings, seed: int, data: Path, generated: Path
+    rows: Json, names: list[str], altered: AlteredSettings, seed: int, data: Path, generated: Path
 ) -> dict[str, Json]:
     """By name, the full row of each deformable set, with its folder and its base set."""
-    rows = bundled_yaml("config/deformable.yaml")
     for row in rows.values():
         row["data"] = str(generated if row.get("synthetic") else data)
     base = rows[altered.base]
@@ -61,3 +59,8 @@ def select_sets(
         row |= {key: getattr(altered, key) for key in keys}
         row |= {"base": base, "seed": seed, "title": row["title"].format(base=base["title"])}
     return {name: rows[name] for name in names}
+
+
+def takes_outside_maps(name: str, row: Json) -> bool:
+    """Whether a deformable set has pairs, of meshes that are files which anyone can read."""
+    return name not in ALTERATIONS and row["layout"] != "labeled_psb"

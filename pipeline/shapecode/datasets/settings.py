@@ -1,13 +1,16 @@
 """The settings of data sets and their downloads."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from shapecode.geometry.frame import USUAL_FRONT
 from shapecode.support.settings import (
     Count,
     Distinct,
     Filled,
+    InputPath,
     Number,
     Positive,
     Section,
@@ -17,6 +20,7 @@ from shapecode.support.settings import (
     Whole,
     matching_text,
 )
+from shapecode.support.types import Json
 
 Address = Annotated[
     str,
@@ -37,6 +41,67 @@ AsList = BeforeValidator(
 )
 HeldOut = Annotated[Number, Field(gt=0, le=0.5)]
 
+Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
+# By a declared set's layout: the table that it joins, and what its row needs besides.
+DECLARED: dict[str, tuple[str, Json]] = {
+    "class_folders": ("datasets", {}),
+    "parts": ("annotated", {"layout": "labeled_psb"}),
+    "poses": ("deformable", {"shows": ["whole"], "held_out": True}),
+    "remeshed": ("deformable", {"shows": ["whole"], "held_out": True}),
+}
+
+
+class DeclaredSet(Section):
+    """[A data set of your own](../docs/data.md#declaring-a-data-set). Use it by naming it in
+    `classes.dataset`, `segmentation.set` or `matching.sets`."""
+
+    layout: Literal["class_folders", "parts", "poses", "remeshed"] = "class_folders"
+    """how its files are laid out"""
+    folder: InputPath | None = None
+    """its place under `data`, by default its name"""
+    title: Filled | None = None
+    """its name in tables"""
+    credit: Filled = "supplied by the user"
+    """its makers, for the captions"""
+    suffix: Filled | None = None
+    """of its files, if the classes hold clouds, such as `.npy`"""
+    up: Literal["auto", "any"] | Axis = "auto"
+    """the files' up axis; `auto` guesses it, and `any` is for mixed poses"""
+    front: Axis | None = None
+    """the axis that they face along"""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_axes(self.up, self.front)
+        if self.suffix and self.layout != "class_folders":
+            raise ValueError("suffix has no effect, as only a set of classes can hold clouds")
+        return self
+
+    @property
+    def table(self) -> str:
+        return DECLARED[self.layout][0]
+
+    def row(self, name: str) -> Json:
+        """As if it stood in its table in config/."""
+        row = self.model_dump(exclude_none=True) | DECLARED[self.layout][1]
+        if self.suffix:
+            row["suffix"] = "." + self.suffix.lower().lstrip(".")
+        if self.table == "deformable":  # where axes only turn the pictures
+            row["up"] = self.up if self.up in USUAL_FRONT else "y"
+            row["front"] = self.front or USUAL_FRONT[row["up"]]
+        return {"title": name} | row | {"folder": str(Path(self.folder or name).expanduser())}
+
+    def source(self, name: str) -> Json:
+        """As if it stood in downloads.yaml. Its addresses come from the settings."""
+        row = self.row(name)
+        archive = {"file": f"{name}.zip", "find": Path(row["folder"]).name, "or_all": True}
+        return archive | {"title": row["title"], "into": row["folder"]}
+
+
+def _check_axes(up: str | None, front: str | None) -> None:
+    if front and (up in (None, "auto") or (up != "any" and str(up)[-1] == front[-1])):
+        raise ValueError("front needs up to name another axis")
+
 
 class DownloadSettings(Section):
     """[Data](../docs/data.md#when-a-host-is-dead) says what to do when a host is dead."""
@@ -48,9 +113,10 @@ class DownloadSettings(Section):
     mirror: Annotated[Address | None, Nullable] = None
     """an address or folder that has every archive, under its `file` name in `downloads.yaml`"""
     addresses: dict[str, Annotated[list[Address], AsList]] = {}
-    """by row of `downloads.yaml`: another address or path, or a list to try in order"""
+    """by row of `downloads.yaml` or `datasets`: another address or path, or a list to try in
+    order"""
     checksums: dict[str, Annotated[Checksum | None, Nullable]] = {}
-    """by row of `downloads.yaml`: another checksum, or `null` for no check"""
+    """by the same names: another checksum, or `null` for no check"""
     retries: Annotated[Whole, Field(ge=0, le=10)] = 3
     """how often a file is tried again"""
     timeout: Positive = 30
@@ -61,11 +127,13 @@ class ClassesSettings(Section):
     """The data set that the model trains on."""
 
     dataset: str = "generated"
-    """a row of `datasets.yaml`"""
-    up: Literal["auto", "any", "x", "y", "z", "-x", "-y", "-z"] | None = None
+    """a row of `datasets.yaml`, or of your `datasets`"""
+    categories: Distinct[Filled] = []
+    """use only the shapes of these classes"""
+    up: Literal["auto", "any"] | Axis | None = None
     """the files' up axis, in place of the data set's own; `auto` guesses it, and `any` is for mixed
     poses"""
-    front: Literal["x", "y", "z", "-x", "-y", "-z"] | None = None
+    front: Axis | None = None
     """the axis that they face along"""
     validation_share: HeldOut = 0.1
     """the share of each class's training shapes held out, if the data has no validation split"""
@@ -81,11 +149,8 @@ class ClassesSettings(Section):
     shapes"""
 
     @model_validator(mode="after")
-    def _check_axes(self) -> Self:
-        if self.front and (
-            self.up in (None, "auto") or (str(self.up)[-1:] == self.front[-1] and self.up != "any")
-        ):
-            raise ValueError("classes.front needs classes.up to name another axis")
+    def _check(self) -> Self:
+        _check_axes(self.up, self.front)
         return self
 
 

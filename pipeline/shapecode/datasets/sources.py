@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from shapecode.datasets.settings import DownloadSettings
-from shapecode.support.bundle import bundled_yaml
 from shapecode.support.types import Json
 
 ADDRESSES = "SHAPECODE_ADDRESSES"  # the variable that hands them to the download stage
@@ -14,10 +13,12 @@ NOT_CONTENT = (".zip", ".7z", ".tgz", ".md")
 
 
 class Sources:
-    def __init__(self, data: Path, downloads: DownloadSettings) -> None:
+    """`table` has the rows of downloads.yaml, and one for each set that the user declares."""
+
+    def __init__(self, data: Path, downloads: DownloadSettings, table: Json) -> None:
         self.data, self.settings = data, downloads
         self.folder = Path(downloads.folder).expanduser().absolute()
-        self.table: dict[str, Json] = bundled_yaml("config/downloads.yaml")
+        self.table: dict[str, Json] = table
 
     def located(self, row: Json) -> Json:
         """A set's row, with what the data folder lacks pointed at the downloads folder."""
@@ -70,10 +71,16 @@ class Sources:
             step = f"Ask for access at {_page(source)}, and run `hf auth login`; a run fetches it."
         else:
             step = "A run that needs it downloads it."
-        return f"{source['title']} ({source['size']}). {source['terms']} {step}"
+        about = f" ({source['size']}). {source['terms']}" if "terms" in source else "."
+        return f"{source['title']}{about} {step}"
 
     def by_hand(self, name: str) -> str:
         source = self.table[name]
+        if "terms" not in source:  # a user's own, whose addresses may hold keys
+            return (
+                f"Put it in the data folder as {Path(source['into']).name}, or give its archive's "
+                f"address in downloads.addresses.{name}."
+            )
         layout = f" ({source['layout']})" if "layout" in source else ""
         file = source["file"].format(synset="<synset>")
         return (

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from shapecode.embedders.normalised import Normalised
-from shapecode.geometry.geodesics import Graph, boundary_edges
+from shapecode.geometry.geodesics import boundary_edges
 from shapecode.geometry.mesh import Mesh, triangle_areas
 from shapecode.geometry.spectrum import eigenpairs
 from shapecode.geometry.surface import Surface, pieces_by_faces
@@ -88,7 +88,7 @@ def _is_in_pieces(mesh: Mesh) -> bool:
 
 def _coarse(surface: Surface) -> tuple[Array, Array]:
     """Evenly spread vertices, with a triangle wherever three of their cells meet."""
-    graph = Graph.of_edges(surface.vertices, surface.faces)
+    graph = surface.edges
     edges = csr_array((graph.lengths, graph.neighbours, graph.starts))
     seeds = graph.spread([surface.outermost], COARSE_VERTICES)
     nearest = dijkstra(edges, indices=seeds, min_only=True, return_predecessors=True)[2]

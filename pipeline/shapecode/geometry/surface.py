@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial import KDTree
 
-from shapecode.geometry.geodesics import boundary_edges
+from shapecode.geometry.geodesics import Graph, boundary_edges
 from shapecode.geometry.mesh import Mesh, area_vectors, triangle_areas, weld
 from shapecode.support.types import Array
 
@@ -62,6 +62,10 @@ class Surface:
         triangles = self.vertices[self.faces]
         centre = triangle_areas(triangles) @ triangles.mean(axis=1)
         return int(np.linalg.norm(self.vertices - centre, axis=1).argmax())
+
+    @cached_property
+    def edges(self) -> Graph:
+        return Graph.of_edges(self.vertices, self.faces)
 
     @cached_property
     def handles(self) -> int:

@@ -20,6 +20,7 @@ PART_SHARES = np.geomspace(0.2, 1, 10)
 CANDIDATES = 1000
 BLOCK = 4096
 REACH = 0.3
+EVERY = slice(None)
 
 
 class Side(NamedTuple):
@@ -67,20 +68,28 @@ class Sketch(NamedTuple):
 
 
 def match_by_anchors(
-    find: Finder, source: AnalysedShape, target: AnalysedShape, settings: Section
+    find: Finder,
+    source: AnalysedShape,
+    target: AnalysedShape,
+    settings: Section,
+    only: Array | slice = EVERY,
 ) -> Match:
-    """A part's scale is unknown, so the method runs at several and the least distorted wins."""
+    """A part's scale is unknown, so the method runs at several and the least distorted wins.
+
+    The dense map is of the source's vertices `only`.
+    """
     sketches = []
     for share in PART_SHARES if source.is_part or target.is_part else [1.0]:
         ours, theirs = (
             Side(one.outline, one.labels, share**0.5 if one.is_part else 1.0)
             for one in (source, target)
         )
-        sketches.append(_sketch(ours, theirs, find(ours, theirs, settings)))
-    return _finish(min(sketches, key=lambda sketch: sketch.distortion))
+        sketches.append(sketch_from(ours, theirs, find(ours, theirs, settings)))
+    return _finish(min(sketches, key=lambda sketch: sketch.distortion), only)
 
 
-def _sketch(source: Side, target: Side, anchors: Array) -> Sketch:
+def sketch_from(source: Side, target: Side, anchors: Array) -> Sketch:
+    """The samples as these anchors (rows of two features) match them, and that map's distortion."""
     ours, theirs = source.features_to_samples, target.features_to_samples
     samples = assign(ours[anchors[:, 0]], theirs[anchors[:, 1]])
     among = source.among_samples
@@ -89,7 +98,7 @@ def _sketch(source: Side, target: Side, anchors: Array) -> Sketch:
     return Sketch(source, target, anchors, samples, float(distortion))
 
 
-def _finish(sketch: Sketch) -> Match:
+def _finish(sketch: Sketch, only: Array | slice) -> Match:
     vertices, distances = [], []
     for column, side in enumerate((sketch.source, sketch.target)):
         anchors = side.shape.features.pick(sketch.anchors[:, column])
@@ -99,10 +108,10 @@ def _finish(sketch: Sketch) -> Match:
             side.scale * np.vstack([anchors.distances, samples.distances], dtype=np.float32)
         )
     ours, theirs = sketch.source.shape.surface, sketch.target.shape.surface
-    graph = Graph.of_edges(theirs.vertices, theirs.faces)
-    mapped = interpolate(distances[0], distances[1], graph)
+    wanted, places = np.unique(ours.from_file[only], return_inverse=True)
+    mapped = interpolate(distances[0][:, wanted], distances[1], theirs.edges)
     matched, count = np.column_stack(vertices), len(sketch.anchors)
-    dense = theirs.to_file[mapped[ours.from_file]]
+    dense = theirs.to_file[mapped[places]]
     return Match(dense, matched[count:], matched[:count], sketch.distortion)
 
 

@@ -39,6 +39,9 @@ class DrcSettings(Section):
     """in the cost of a triplet, the constant that is added to the distortion"""
     label_penalty: Annotated[Number, Field(ge=1)] = 2
     """the factor on that cost for each label that differs"""
+    checked_triplets: Count = 1
+    """how many of the cheapest triplets are ranked again by the distortion of their maps; the paper
+    takes the first"""
 
 
 class UnlabelledDrcSettings(DrcSettings):

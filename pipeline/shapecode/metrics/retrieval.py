@@ -106,3 +106,14 @@ def leave_one_out_scores(codes: Array, labels: Array) -> dict[str, float]:
             scores.append((ranks[0] == 1, *tiers, np.mean(np.arange(1, count + 1) / ranks)))
     names = "nearest_neighbour", "first_tier", "second_tier", "mean_average_precision"
     return dict(zip(names, np.mean(scores, axis=0).tolist(), strict=True))
+
+
+def f1_by_classifier(labels: Array, predicted: Array, confidence: Array) -> float:
+    """The micro F1 of `by_classifier`'s lists, without making them. Classes are numbers (N,)."""
+    sizes, total = np.bincount(labels), 0.0
+    for guess in np.unique(predicted):
+        asking = np.flatnonzero(predicted == guess)
+        results = asking[np.argsort(-confidence[asking], kind="stable")][:MAX_RESULTS]
+        hits = np.bincount(labels[results], minlength=len(sizes))
+        total += (2 * hits / (len(results) + sizes.clip(max=MAX_RESULTS)))[labels[asking]].sum()
+    return total / len(labels)

@@ -1,6 +1,5 @@
-"""The common look of figures, their fonts, and writing one as PNG, PDF and a card."""
+"""The common look of figures, their fonts, and writing one as PNG and PDF, with its caption."""
 
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -25,7 +24,6 @@ STYLE = {
     "text.parse_math": False,  # class names are the user's text
     "text.usetex": False,
 }
-NOTE_CHARACTERS_PER_INCH = 17
 USUAL = "DejaVu Sans"
 
 
@@ -44,12 +42,11 @@ def show_picture(axes: Axes, picture: Array, title: str = "") -> None:
 def save_figure(
     figure: Figure, title: str, caption: str, note: str, stem: Path, card: Path, dpi: int | None
 ) -> None:
-    """`note` names the data and hardware. It is drawn on the figure, so it travels with it."""
-    wrapped = textwrap.fill(note, int(NOTE_CHARACTERS_PER_INCH * figure.get_figwidth()))
-    figure.text(0.5, -0.01, wrapped, ha="center", va="top", size=7, color="0.35")
+    """`note` names the data and hardware, and ends the caption."""
     find_fonts(figure)
     for suffix in (".png", ".pdf"):
         figure.savefig(stem.with_suffix(suffix), dpi=dpi, bbox_inches="tight")
+    stem.with_suffix(".txt").write_text(f"{title}. {caption} {note}\n", encoding="utf-8")
     write_json(card, {"name": stem.name, "title": title, "caption": f"{caption} {note}"})
 
 

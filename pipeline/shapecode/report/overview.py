@@ -14,13 +14,16 @@ from shapecode.support.usage import read_usage
 from shapecode.support.versions import commit, library_versions
 
 # A report gets passed on, so it leaves out the user's paths and addresses.
-PRIVATE = ("data", "results", "downloads", "compute")
+PRIVATE = ("data", "results", "downloads", "datasets", "external", "compute")
 DRAWING = ("figures", "report")
 
 
 def public_settings(settings: Json) -> Json:
     """The settings without those that could name a private folder or address."""
     shown = {key: value for key, value in settings.items() if key not in PRIVATE}
+    for key, section in shown.items():
+        if isinstance(section, dict) and section.get("start_from"):
+            shown[key] = section | {"start_from": "a given model"}
     return shown | {"library": {key: settings["library"][key] for key in ("codes", "sets")}}
 
 

@@ -27,7 +27,7 @@ from shapecode.support.types import Json
 # The page holds a lighter copy of each figure, and links to the files.
 PICTURE_BOX, PICTURE_QUALITY = (1800, 16000), 88
 TABLE_FILES = {"CSV": "csv", "Markdown": "md", "LaTeX": "tex"}
-FIGURE_FILES = {"PNG": "png", "PDF": "pdf"}
+FIGURE_FILES = {"PNG": "png", "PDF": "pdf", "Caption": "txt"}
 
 
 def write_report(

@@ -1,11 +1,10 @@
 """The tables and figures of a study, in the order in which its rule files list them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from snakemake.exceptions import WorkflowError
 from snakemake.io import expand
 
 from shapecode.report.overview import public_settings
@@ -13,12 +12,15 @@ from shapecode.report.settings import FiguresSettings, ReportOutline
 from shapecode.runner.data import Data
 from shapecode.runner.runs import Runs
 from shapecode.runner.settings import checked_settings
+from shapecode.runner.targets import NoSuchResultError
 from shapecode.runner.wiring import in_full, stage
+from shapecode.support.bundle import ROOT
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Json
 
 # Any other section follows these.
 FIRST_SECTIONS = [
+    "Verdicts",
     "Classification",
     "The code",
     "Training",
@@ -27,6 +29,9 @@ FIRST_SECTIONS = [
     "Segmentation",
     "Correspondence",
 ]
+# The variants and the deformable sets that the papers make claims about.
+RIVALS = ("solo", "no_embedding", "no_translation", "no_classification")
+CLAIMED_SETS = ("scape", "tosca", "creatures", "samba", "topkids", "noise")
 KINDS = ("table", "figure")
 # From a seed's tag to the module's input files by its parameters' names, or to nothing.
 Inputs = Callable[[str], dict[str, Any] | None]
@@ -89,10 +94,11 @@ class Contents:
         section: str,
         module: str,
         sets: list[str],
-        published: Json | None = None,
+        shared: Json | None = None,
         **files: str,
     ) -> None:
-        """`show_task` for a result that reads these `files` of every head on these sets."""
+        """`show_task` for a result that reads these `files` of every head on these sets, and the
+        `shared` ones."""
 
         def inputs(tag: str) -> Json | None:
             if not (shapes := [name for name in sets if name in self.data.annotated_at_hand()]):
@@ -104,7 +110,7 @@ class Contents:
             return (
                 found
                 | {"abouts": expand(self.rules.annotate.output.about, shapes=shapes)}
-                | (published or {})
+                | (shared or {})
             )
 
         self.show_task(section, module, inputs)
@@ -134,6 +140,39 @@ class Contents:
         if any(map(shows, data.deformable.values())):
             self.add(section, module, inputs, target="matching")
 
+    def claims_inputs(self, tag: str) -> Json | None:
+        """What the table of claims reads. It joins the seeds itself, so `tag` does not matter."""
+        data, runs, rules, variants = self.data, self.runs, self.rules, self.data.settings.variants
+
+        def of_seeds(pattern: str, key: str, names: Iterable[str], **more: Any) -> list[str]:
+            return expand(pattern, **{key: [a + b for a in names for b in runs.tags]}, **more)
+
+        joint = ["joint"] if "joint" in variants and data.tested and data.arrived() else []
+        rivals = [name for name in RIVALS if joint and name in variants]
+        annotated = data.annotated_at_hand() if joint else []
+        heads = ["joint", "solo"] if {"joint", "solo"} <= set(runs.paper_heads) else []
+        parts = [data.parts] if heads and data.parts in annotated else []
+        keypoints = [name for name in data.settings.correspondence.sets if name in annotated]
+        matched = data.sets_at_hand() if "drc" in data.settings.matching.methods else []
+        sets = [name for name in matched if name in CLAIMED_SETS]
+        ensembles = [*runs.tags] if "solo" in rivals else []
+        inputs = {
+            "provenance": [self.provenance] if joint else [],
+            "predictions": of_seeds(rules.classify.output.predictions, "variant", joint + rivals)
+            + expand(rules.ensemble.output.predictions, tag=ensembles),
+            "transfer": of_seeds(rules.transfer.output.by_shape, "variant", joint),
+            "segmentation": of_seeds(rules.segment.output.scores, "heads", heads if parts else []),
+            "correspondence": of_seeds(
+                rules.correspond.output.by_shape, "heads", heads, shapes=keypoints
+            ),
+            "parts_about": expand(rules.annotate.output.about, shapes=parts),
+            "labels": [rules.recognise.output.predictions] if sets else [],
+            "matching": expand(rules.score.output.scores, set=sets),
+            "abouts": expand(rules.analyse.output.about, set=sets),
+            "published": ROOT / "config/published_unicode.yaml",
+        }
+        return inputs if joint or sets else None
+
     def names(self, kind: str, target: str | None = None) -> list[str]:
         """Of those that have their data. Only the target's own downloads are waited for."""
         wanted = (one for one in self.results.values() if target in (None, one.target))
@@ -161,6 +200,13 @@ class Contents:
             more=lambda w: {k: v for k, v in self._job(kind, w)[1].items() if isinstance(v, Text)},
             **values,
         )
+
+    def listing(self, kind: str, form: str) -> Json:
+        """Where `snakemake --report` lists one of its files."""
+        return {
+            "category": lambda wildcards: self.results[kind, wildcards.name].section,
+            "labels": {"name": "{name}", "file": f"{kind}: {form}"},
+        }
 
     def report_inputs(self, wildcards: Any) -> dict[str, list[str]]:
         rules, data, figures = self.rules, self.data, self.names("figure")
@@ -219,9 +265,9 @@ class Contents:
         """Its function and inputs. With several seeds a table is made for each, and then joined."""
         result, tag = self.results.get((kind, wildcards.name)), wildcards.get("tag")
         if not (result and (inputs := result.inputs(tag or ""))):
-            raise WorkflowError(
-                " ".join([f"This study has no {kind} {wildcards.name}.", *self.data.absences()])
-            )
+            others = ", ".join(name for one, name in self.results if one == kind)
+            cause = " ".join(self.data.absences()) if result else f"Its {kind}s are {others}."
+            raise NoSuchResultError(f"This study has no {kind} {wildcards.name}. {cause}".strip())
         if kind == "table" and tag is None and inputs != result.inputs([*self.runs.tags][-1]):
             cards = expand(self.rules.seed_table.output.card, name=result.name, tag=self.runs.tags)
             return "report.spread:join_seeds", {"cards": cards}

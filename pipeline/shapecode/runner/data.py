@@ -6,16 +6,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-from snakemake.exceptions import WorkflowError
-
 from shapecode.datasets import list_shapes
 from shapecode.datasets.selection import own_files, select_annotated, select_sets
 from shapecode.datasets.sources import ADDRESSES, Sources, source_paths
 from shapecode.datasets.splitting import are_few
 from shapecode.matching.methods import matcher
 from shapecode.runner.settings import Settings
+from shapecode.runner.targets import NoSuchResultError
 from shapecode.runner.wiring import fingerprint
-from shapecode.support.bundle import bundled_yaml
 from shapecode.support.digest import value_digest
 from shapecode.support.types import Json
 
@@ -31,8 +29,8 @@ class Data:
             settings.matching,
         )
         self.sources, tables = (
-            Sources(folder, settings.downloads),
-            bundled_yaml("config/datasets.yaml"),
+            Sources(folder, settings.downloads, settings.sources),
+            settings.sets("datasets"),
         )
         located, row = self.sources.located, tables[classes.dataset]
         self.generated = row.get("synthetic", False)
@@ -41,6 +39,8 @@ class Data:
         )
         if classes.up:
             self.dataset |= {"up": classes.up, "front": classes.front}
+        if classes.categories:
+            self.dataset = _narrowed(self.dataset, classes.categories)
         self.own = list_shapes(folder, self.dataset) if self.dataset.get("unsorted") else []
         labels = [entry.label for entry in self.own]
         self.labelled = not self.own or len(set(labels) - {""}) > 1
@@ -50,11 +50,25 @@ class Data:
         )
         self.tested, self.parts = self.labelled and not self.folded, settings.segmentation.set
         annotated = select_annotated(
-            self.parts, list(settings.correspondence.sets), folder, work / "generated", self.own
+            settings.sets("annotated"),
+            self.parts,
+            list(settings.correspondence.sets),
+            folder,
+            work / "generated",
+            self.own,
         )
         deformable = select_sets(
-            matching.every_set, matching.altered, settings.seed, folder, work / "creatures"
+            settings.sets("deformable"),
+            matching.every_set,
+            matching.altered,
+            settings.seed,
+            folder,
+            work / "creatures",
         )
+        if settings.segmentation.categories and self.parts in annotated:
+            annotated[self.parts] = _narrowed(
+                annotated[self.parts], settings.segmentation.categories
+            )
         self.annotated = {name: located(row) for name, row in annotated.items()}
         self.deformable = {name: located(row) for name, row in deformable.items()}
         self.collections = {"shapes": self.dataset}
@@ -62,6 +76,7 @@ class Data:
             name: located(tables[name] | {"data": str(folder)}) for name in settings.library.sets
         }
         self.slow = [name for name in matching.slow if name not in matching.sets]
+        self._renamed = workflow.modifier.modify_rulename
         self._asked = work / "slow_sets"
         # Each run tries a failed download once more. A cluster's jobs inherit the run's name.
         self.run = os.environ.setdefault(
@@ -73,7 +88,9 @@ class Data:
 
     def is_wanted(self, name: str | None) -> bool:
         """A slow set joins the results once it is a target, and then stays."""
-        named = {name, "everything"} & set(self.workflow.dag_settings.targets)
+        named = set(map(self._renamed, [str(name), "everything"])) & set(
+            self.workflow.dag_settings.targets
+        )
         return name not in self.slow or bool(named) or (self._asked / str(name)).exists()
 
     def remember_slow_sets(self) -> None:
@@ -121,7 +138,8 @@ class Data:
         """Whether a set, by default that of classes, is on disk. Planning waits to know."""
         row = row or self.dataset
         # Redrawing, and a cluster's job, allow only some rules.
-        may_download = "download" in (self.workflow.dag_settings.allowed_rules or ["download"])
+        allowed = self.workflow.dag_settings.allowed_rules
+        may_download = not allowed or self._renamed("download") in allowed
         # A dry run downloads nothing, so it plans as if every download will succeed.
         if self.workflow.dryrun and may_download:
             return all(map(self.sources.obtainable, self.sources.lacking(row)))
@@ -133,7 +151,7 @@ class Data:
     def required(self, row: Json) -> list[str]:
         """No inputs, or in a dry run its downloads, where a set cannot be done without."""
         if not self.arrived(row):
-            raise WorkflowError(" ".join(self.absences([row])))
+            raise NoSuchResultError(" ".join(self.absences([row])))
         return self.attempts([row])
 
     def absences(self, rows: list[Json] | None = None) -> list[str]:
@@ -144,7 +162,7 @@ class Data:
             cause = f", as its download failed: {failure}" if failure else ""
             sentences.append(
                 f"{source['title']} is missing{cause}. "
-                f"{self.sources.by_hand(name)} {source['terms']}"
+                f"{self.sources.by_hand(name)} {source.get('terms', '')}".strip()
             )
         return sentences
 
@@ -165,6 +183,14 @@ class Data:
         entries = [list(map(str, entry)) for entry in self.own] if row.get("unsorted") else []
         return value_digest([entries, fingerprint([(path, "") for path in files])(None)])
 
+    def external(self, kind: str, set_name: str = "") -> dict[str, str]:
+        """By their methods' titles, the paths of others' codes, parts, or maps of one set."""
+        paths = {
+            one.title or name: one.maps.get(set_name) if kind == "maps" else getattr(one, kind)
+            for name, one in self.settings.external.items()
+        }
+        return {title: str(Path(path).expanduser()) for title, path in paths.items() if path}
+
     def teaching_sets(self) -> list[str]:
         """Those with the landmarks that train DRC's labels."""
         return [
@@ -174,8 +200,9 @@ class Data:
         ]
 
     def dissected_sets(self) -> dict[str, Json]:
-        rows = {name: self.deformable[name] for name in self.teaching_sets()}
-        return {name: row for name, row in rows.items() if "dissected" in row["shows"]}
+        """With those that train the SVM for them."""
+        rows = {name: self.deformable[name] for name in self.sets_at_hand()}
+        return {k: row for k, row in rows.items() if "dissected" in row["shows"] or "trains" in row}
 
     def sets_at_hand(self) -> list[str]:
         """The deformable sets that can be matched."""
@@ -191,3 +218,10 @@ class Data:
         """The functions that read a deformable set."""
         rows = self.deformable[wildcards.set], self.base_of(wildcards)
         return [f"datasets.deformable.layouts:read_{row['layout']}" for row in rows]
+
+
+def _narrowed(row: Json, categories: list[str]) -> Json:
+    """Its title says so, as its figures are no longer those of the whole set."""
+    whole = {key: value for key, value in row.items() if key not in ("full_size", "official")}
+    title = f"{row['title']}, {len(categories)} of its categories"
+    return whole | {"title": title, "categories": categories}

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from shapecode.matching.methods import MATCHERS
 from shapecode.runner.settings import ComputeSettings, Settings, built_in_variants, checked_settings
+from shapecode.runner.variants import SHARED
 from shapecode.studies.settings import MatchingSettings, SegmentationSettings
-from shapecode.support.bundle import bundled_yaml
 from shapecode.support.text import leaves
 from shapecode.support.types import Json
-from shapecode.training.settings import Networks, TrainingSettings
+from shapecode.training.settings import Networks
 
 # These differ from their section, as they say whether the rest of it is used.
 SWITCHES = ("matching.sets", "matching.slow", "segmentation.set", "correspondence.sets")
@@ -29,8 +29,8 @@ def idle_settings(settings: Settings, user: Json) -> dict[str, str]:
         for name in changed
         if f"{name}.".startswith(f"{section}.")
     }
-    for key in TrainingSettings.model_fields:
-        name, used = f"training.{key}", [f"{variant}.{key}" for variant in settings.variants]
+    for section, key in ((name, key) for name, kind in SHARED.items() for key in kind.model_fields):
+        name, used = f"{section}.{key}", [f"{variant}.{key}" for variant in settings.variants]
         overridden = all(one in now and now[one] != now[name] for one in used)
         repeats = name not in changed and all(one in given for one in used)
         if name in given and overridden and not repeats:
@@ -64,13 +64,14 @@ def _unused(settings: Settings) -> Iterator[tuple[str, str]]:
         yield f"rasters.{name}", f"representations does not hold {name}"
     yield from _unused_by_data(settings)
     yield from _unused_by_tasks(settings)
+    yield from _unused_external(settings)
     yield from _unused_by_matching(settings.matching)
 
 
 def _unused_by_data(settings: Settings) -> Iterator[tuple[str, str]]:
-    classes = bundled_yaml("config/datasets.yaml")[settings.classes.dataset]
+    classes = settings.sets("datasets")[settings.classes.dataset]
     parts, keypoints = settings.segmentation.set, settings.correspondence.sets
-    annotated, deformable = (bundled_yaml(f"config/{n}.yaml") for n in ("annotated", "deformable"))
+    annotated, deformable = settings.sets("annotated"), settings.sets("deformable")
     rigid = [classes, *(annotated[name] for name in [parts, *keypoints] if parts != "none")]
     bases = [deformable[name] for name in _base_sets(settings.matching)]
     if not any(row.get("synthetic") for row in rigid):
@@ -87,13 +88,22 @@ def _unused_by_data(settings: Settings) -> Iterator[tuple[str, str]]:
 
 def _unused_by_tasks(settings: Settings) -> Iterator[tuple[str, str]]:
     if not any(settings.rows[name].paper_heads for name in settings.variants):
-        for key in SegmentationSettings.model_fields.keys() - {"folds"}:
+        for key in SegmentationSettings.model_fields.keys() - {"folds", "categories"}:
             yield f"segmentation.{key}", "no variant has the paper's heads; see point_code"
     if not settings.correspondence.sets:
         yield "correspondence", "correspondence.sets is empty"
     if settings.segmentation.set == "none":
         for name in ("segmentation", "point_code", "correspondence"):
             yield name, "segmentation.set is none"
+
+
+def _unused_external(settings: Settings) -> Iterator[tuple[str, str]]:
+    parts = settings.sets("annotated").get(settings.segmentation.set, {})
+    for name, results in settings.external.items():
+        for one in results.maps.keys() - set(settings.matching.every_set):
+            yield f"external.{name}.maps.{one}", f"matching.sets does not hold {one}"
+        if parts.get("layout") != "labeled_psb":
+            yield f"external.{name}.parts", "segmentation.set is neither psb nor one of datasets"
 
 
 def _unused_by_matching(matching: MatchingSettings) -> Iterator[tuple[str, str]]:

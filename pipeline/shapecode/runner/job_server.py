@@ -51,7 +51,7 @@ def start_server() -> subprocess.Popen[bytes] | None:
         listener.listen(socket.SOMAXCONN)
         os.environ[ADDRESS] = str(address)
         return subprocess.Popen(
-            [sys.executable, "-m", __name__, str(listener.fileno())],
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -1,16 +1,18 @@
 """A study's runs of training. A run is a variant and a tag, which is empty for the first seed."""
 
+from pathlib import Path
 from typing import Any
 
 from snakemake.io import expand
 
 from shapecode.representations import path_of
 from shapecode.runner.settings import Settings
+from shapecode.runner.variants import shown_value
 from shapecode.studies.settings import SegmentationSettings
 from shapecode.studies.unicode.annotated import LOCAL
 from shapecode.support.types import Json
 from shapecode.training.key import training_digest
-from shapecode.training.settings import PointCodeSettings, TrainingPlan, networks_path
+from shapecode.training.settings import PointCodeSettings, TrainingPlan, networks_path, weights_file
 
 
 class Runs:
@@ -25,6 +27,11 @@ class Runs:
             for tag, seed in self.tags.items()
         }
         self.paper_heads = [name for name in settings.compared if settings.rows[name].paper_heads]
+        self.swept = {
+            name: _values(self.plans[name], settings.rows[name].swept)
+            for name in settings.variants
+            if settings.rows[name].swept
+        }
         self.head_names = [*self.paper_heads, LOCAL]
         # The paper's figures show the paper's model, if the study has it.
         self.decoded = next(
@@ -57,7 +64,7 @@ class Runs:
 
     def is_aligned(self, wildcards: Any) -> bool:
         """Whether its codes are pulled together, so that one head can serve all representations."""
-        return self.plan(wildcards).loss.embedding
+        return self.plan(wildcards).loss.embedding > 0
 
     def segmentation_settings(self, wildcards: Any) -> Json:
         """Each kind of head gets the other's defaults, so that its settings rerun only itself."""
@@ -66,6 +73,11 @@ class Runs:
             return {"settings": settings.segmentation, "point_code": PointCodeSettings()}
         folds = SegmentationSettings(folds=settings.segmentation.folds)
         return {"settings": folds, "point_code": settings.point_code}
+
+    def start(self, wildcards: Any) -> list[Path]:
+        """The file of weights that a run starts from, if it has one."""
+        given = self.plan(wildcards).training.start_from
+        return [weights_file(given)] if given else []
 
     def training_digest(self, wildcards: Any) -> str:
         return training_digest(self.settings.used_rasters, self.plan(wildcards))
@@ -79,7 +91,7 @@ class Runs:
             "lead": self.lead,
             "decoded": self.decoded,
             "titles": {name: settings.rows[name].title or name for name in settings.variants},
-            "paper_heads": [(name, settings.rows[name].embedding) for name in self.paper_heads],
+            "paper_heads": [(name, settings.rows[name].embedding > 0) for name in self.paper_heads],
         }
 
 
@@ -91,3 +103,8 @@ def of(variant: str, pattern: str) -> str:
 def of_runs(pattern: str, variants: list[str], tag: str) -> list[str]:
     """A rule's outputs for some variants at one seed."""
     return expand(pattern, variant=[variant + tag for variant in variants])
+
+
+def _values(plan: TrainingPlan, keys: list[str]) -> dict[str, str]:
+    every = plan.model.model_dump() | plan.loss.model_dump() | plan.training.model_dump()
+    return {key: shown_value(key, every[key]) for key in keys if key in every}

@@ -3,18 +3,27 @@ checked."""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
-from shapecode.datasets.settings import ClassesSettings, DownloadSettings, GeneratedSettings
-from shapecode.matching.methods import MATCHERS
+from shapecode.datasets.selection import takes_outside_maps
+from shapecode.datasets.settings import (
+    ClassesSettings,
+    DeclaredSet,
+    DownloadSettings,
+    GeneratedSettings,
+)
+from shapecode.matching.methods import MATCHERS, PUBLISHED
 from shapecode.report.settings import FigureSettings, FiguresSettings, ReportSettings
 from shapecode.representations.settings import RasterSettings
+from shapecode.runner.variants import is_unlisted_variant, with_sweeps
 from shapecode.studies.settings import (
     DISSECTION,
     CorrespondenceSettings,
     ExampleSettings,
+    ExternalResults,
     LibrarySettings,
     MatchingSettings,
     SegmentationSettings,
@@ -27,6 +36,7 @@ from shapecode.support.settings import (
     Count,
     Distinct,
     Filled,
+    InputPath,
     Section,
     Whole,
     describe_faults,
@@ -47,6 +57,7 @@ from shapecode.training.settings import (
     TrainingSettings,
     Variant,
     VariantRow,
+    weights_file,
 )
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
@@ -56,10 +67,18 @@ VariantName = Annotated[
         r"(?!local$|ensembles$)[A-Za-z]\w*", "letters, digits and _, but not local or ensembles"
     ),
 ]
-NoBraces = Annotated[
-    str, matching_text(r"[^{}]+", "a path without braces, which Snakemake takes for wildcards")
-]
+Name = Annotated[str, matching_text(r"[A-Za-z]\w*", "letters, digits and _")]
+TABLES = ("datasets", "annotated", "deformable")
+PART_SETS = ("generated", "psb", "shapenetpart", "own_parts")
 REPRESENTATIONS, MATCHERS_PACKAGE = "shapecode.representations", "shapecode.matching.methods"
+
+
+# Each holds any number of sections, under names that the user chooses.
+NAMED_SECTIONS: dict[str, type[Section]] = {
+    "datasets": DeclaredSet,
+    "external": ExternalResults,
+    "rows": VariantRow,
+}
 
 
 class ComputeSettings(Section):
@@ -93,7 +112,7 @@ class Settings(Section):
     data: Filled = "data"
     """the folder that holds the [data sets](../docs/data.md) or your shapes; it is never written
     to"""
-    results: NoBraces | None = None
+    results: InputPath | None = None
     """the folder for results, by default `results/<study>`; its path must have no braces"""
     seed: Seed = 0
     """for generated shapes, splits, training, t-SNE, the figures' examples and the matching
@@ -112,11 +131,14 @@ class Settings(Section):
         "refined",
     ]
     """those to train. `model/` holds the last whose `tasks` and `embedding` are true, counting the
-    built-in ones first, in `config.yaml`'s order, and then yours."""
+    built-in ones first, in `config.yaml`'s order, and then yours. A section
+    of yours that is not listed here is left out."""
     extra_tasks: Distinct[str] = []
     """import paths of your own tasks; a task's settings go in a section named after the last part
     of its path"""
     downloads: DownloadSettings = DownloadSettings()
+    datasets: dict[Name, DeclaredSet] = {}
+    external: dict[Name, ExternalResults] = {}
     classes: ClassesSettings = ClassesSettings()
     generated: GeneratedSettings = GeneratedSettings()
     rasters: RasterSettings = RasterSettings()
@@ -168,12 +190,24 @@ class Settings(Section):
             for kind in Networks.model_fields
         }
         own = row.model_dump(include=set(Recipe.model_fields), exclude_unset=True)
+        sizes = row.model_dump(include=set(ModelSettings.model_fields), exclude_unset=True)
         return TrainingPlan(
             seed=seed,
-            model=NetworkSettings.model_validate(dict(self.model) | networks),
+            model=NetworkSettings.model_validate(dict(self.model) | sizes | networks),
             loss=Variant(**row.model_dump(include=set(Variant.model_fields))),
             training=Recipe(**dict(self.training) | own),
         )
+
+    def sets(self, table: str) -> dict[str, Json]:
+        """The rows of `datasets`, `annotated` or `deformable` in config/, and then the user's."""
+        own = {name: one.row(name) for name, one in self.datasets.items() if one.table == table}
+        return bundled_yaml(f"config/{table}.yaml") | own
+
+    @property
+    def sources(self) -> dict[str, Json]:
+        """The rows of downloads.yaml, and then one for each of the user's sets."""
+        own = {name: one.source(name) for name, one in self.datasets.items()}
+        return bundled_yaml("config/downloads.yaml") | own
 
     def users_modules(self) -> dict[str, str]:
         """By import path, the setting that names it."""
@@ -222,6 +256,7 @@ def checked_settings(user: Json) -> Settings:
     if (study := user.get("study", base["study"])) not in studies:
         refuse_settings([f"study: {study!r} is not one of {studies}"])
     given = merged(merged(base, bundled_yaml(f"config/studies/{study}.yaml")), user)
+    given = with_sweeps({"variants": Settings().variants} | given)
     try:
         settings = Settings(**_with_rows_apart(given))
     except ValidationError as error:
@@ -260,6 +295,7 @@ def _with_rows_apart(given: Json) -> Json:
     rows = own & {*built_in_variants(), *listed_under("variants")}
     tasks = own & set(map(short_name, listed_under("extra_tasks")))
     known = [*_names_at([]), *built_in_variants()]
+    rows |= {name for name in own - tasks if is_unlisted_variant(name, given[name], known)}
     refuse_settings(f"{name}: {no_such_setting(str(name), known)}" for name in own - rows - tasks)
     apart = {
         "rows": {k: v for k, v in given.items() if k in rows},
@@ -269,8 +305,10 @@ def _with_rows_apart(given: Json) -> Json:
 
 
 def _names_at(path: list[str]) -> list[str]:
-    section: Section = VariantRow() if path[:1] == ["rows"] else Settings()
-    for name in [] if path[:1] == ["rows"] else path:
+    if len(path) > 1 and path[0] in NAMED_SECTIONS:
+        return list(NAMED_SECTIONS[path[0]].model_fields)
+    section: Section = Settings()
+    for name in path:
         section = getattr(section, name, FigureSettings())
     return [name for name in type(section).model_fields if path or name not in ("rows", "tasks")]
 
@@ -299,21 +337,32 @@ def _module_faults(settings: Settings) -> Iterator[str]:
 
 
 def _naming_faults(settings: Settings) -> Iterator[str]:
-    sources, deformable = (
-        list(bundled_yaml(f"config/{name}.yaml")) for name in ("downloads", "deformable")
-    )
-    datasets = [
-        k
-        for k, row in bundled_yaml("config/datasets.yaml").items()
-        if not row.get("retrieval_only")
-    ]
+    classes, annotated, deformable = map(settings.sets, TABLES)
+    trainable = [name for name, row in classes.items() if not row.get("retrieval_only")]
+    parts = [name for name in annotated if name in (*PART_SETS, *settings.datasets)]
+    scored = [name for name, row in deformable.items() if takes_outside_maps(name, row)]
     for setting, names, known in (
-        ("downloads.addresses", list(settings.downloads.addresses), sources),
-        ("downloads.checksums", list(settings.downloads.checksums), sources),
-        ("classes.dataset", [settings.classes.dataset], datasets),
-        ("matching.sets", settings.matching.sets, deformable),
+        ("downloads.addresses", list(settings.downloads.addresses), list(settings.sources)),
+        ("downloads.checksums", list(settings.downloads.checksums), list(settings.sources)),
+        ("classes.dataset", [settings.classes.dataset], trainable),
+        ("segmentation.set", [settings.segmentation.set], [*parts, "none"]),
+        ("matching.sets", settings.matching.sets, list(deformable)),
         ("matching.slow", settings.matching.slow, [*deformable, DISSECTION]),
+        *((f"external.{k}.maps", list(one.maps), scored) for k, one in settings.external.items()),
     ):
         yield from (
             f"{setting}: {name!r} is not one of {known}" for name in names if name not in known
         )
+    taken = {name for one in (*TABLES, "downloads") for name in bundled_yaml(f"config/{one}.yaml")}
+    for name in sorted(settings.datasets.keys() & {*taken, "shapes", "none", DISSECTION}):
+        yield f"datasets.{name}: shapecode uses this name; choose another"
+    methods = [*MATCHERS, *PUBLISHED, *settings.matching.methods]
+    titles = [one.title or name for name, one in settings.external.items()]
+    for name, title in zip(settings.external, titles, strict=True):
+        if title in methods or titles.count(title) > 1:
+            yield f"external.{name}: another method is called {title!r}"
+    exported = Path(settings.results or f"results/{settings.study}", "model").expanduser().resolve()
+    for name in filter(settings.rows.get, settings.variants):
+        start = settings.plan(name).training.start_from
+        if start and weights_file(start).resolve().parent == exported:
+            yield f"start_from: this run replaces {start}; copy it elsewhere, or set results"

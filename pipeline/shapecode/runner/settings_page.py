@@ -9,9 +9,9 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from shapecode.runner.settings import Settings
+from shapecode.runner.settings import NAMED_SECTIONS, Settings
 from shapecode.support.settings import Section
-from shapecode.training.settings import TrainingSettings, VariantRow
+from shapecode.training.settings import ModelSettings, TrainingSettings, VariantRow
 
 OPENING = """\
 # Settings
@@ -27,30 +27,23 @@ shapecode run --cores 2 --config study=open data=DIR 'training={epochs: 10}'
 shapecode run --cores 2 --configfile mine.yaml
 ```
 """
+INHERITED = {*ModelSettings.model_fields, *TrainingSettings.model_fields}
 HEADER = "| setting | default | meaning |\n| --- | --- | --- |"
 LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
 def settings_page() -> str:
     """The page, as Markdown."""
-    top = {name: one for name, one in dict(Settings()).items() if name != "tasks"} | {
-        "rows": VariantRow()
-    }
+    named = {name: kind() for name, kind in NAMED_SECTIONS.items()}
+    top = {name: one for name, one in dict(Settings()).items() if name != "tasks"} | named
     plain = [_row(name, Settings, one) for name, one in top.items() if not isinstance(one, Section)]
     lines = [OPENING, HEADER, *plain]
-    for name, section in top.items():
+    for key, section in top.items():
         if isinstance(section, Section):
-            name, about = (
-                "<variant>" if name == "rows" else name,
-                " ".join((type(section).__doc__ or "").split()),
-            )
-            lines += [
-                "",
-                f"## `{name}`",
-                *([about, ""] if about else []),
-                HEADER,
-                *_rows(name, section),
-            ]
+            name = "<variant>" if key == "rows" else f"{key}.<name>" if key in named else key
+            about = " ".join((type(section).__doc__ or "").split())
+            lines += ["", f"## `{name}`", *([about, ""] if about else []), HEADER]
+            lines += _rows(name, section)
     return "\n".join(lines)
 
 
@@ -58,7 +51,7 @@ def _rows(prefix: str, section: Section) -> Iterator[str]:
     for name, value in section:
         if isinstance(value, Section):
             yield from _rows(f"{prefix}.{name}", value)
-        elif not (isinstance(section, VariantRow) and name in TrainingSettings.model_fields):
+        elif not (isinstance(section, VariantRow) and name in INHERITED):
             yield _row(f"{prefix}.{name}", type(section), value)
 
 

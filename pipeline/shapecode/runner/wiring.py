@@ -20,10 +20,6 @@ from shapecode.support.types import Json
 Param = Callable[[Any], str]
 
 
-# What a rule's `shell` is, if its params come from `stage`.
-RUN_STAGE = "python -m shapecode.support.command {params.words:q} 2>&1 | tee {log:q}"
-
-
 def stage(target: str | Param, *loaded: Any, **values: Any) -> dict[str, Callable[..., Any]]:
     """The params of a rule that runs the function `module:name`.
 
@@ -81,6 +77,12 @@ def fingerprint(sources: Iterable[tuple[Path, str]]) -> Param:
     return lambda wildcards: value_digest(
         [_listing(root, pattern) if root.exists() else "" for root, pattern in sources]
     )
+
+
+def folders_fingerprint(folders: Iterable[str]) -> str:
+    """Of input folders. Snakemake already follows one that a rule makes, or is yet to make."""
+    own = [path for path in map(Path, folders) if not (path / ".snakemake_timestamp").exists()]
+    return value_digest([_listing(path, "") for path in own if path.exists()])
 
 
 def exposed(package: Path, folder: Path) -> Path:

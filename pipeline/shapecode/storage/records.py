@@ -13,7 +13,7 @@ from shapecode.support.text import escape_formula, unescape_formula
 TEXT_COLUMNS = (
     *("id", "label", "subclass", "predicted", "path", "cause"),
     *("mesh", "group", "origin", "part", "source", "target"),
-    *("key", "content", "teacher"),
+    *("key", "content", "teacher", "method", "title"),
 )
 
 

@@ -17,6 +17,7 @@ from shapecode.support.settings import (
     Count,
     Distinct,
     Filled,
+    InputPath,
     OpenSection,
     Positive,
     Section,
@@ -26,6 +27,20 @@ from shapecode.support.settings import (
 from shapecode.training.settings import HeadSettings
 
 DISSECTION = "dissection"  # not a set, but as slow as one
+
+
+class ExternalResults(Section):
+    """[Files of results](../docs/evaluating.md#in-the-workflows-tables) from another method, which
+    then joins the tables."""
+
+    title: Filled | None = None
+    """its name in tables"""
+    codes: InputPath | None = None
+    """an NPZ of `ids` and `codes`, for the shapes of `classes.dataset`"""
+    maps: dict[str, InputPath] = {}
+    """by deformable set, a folder of `SOURCE__TARGET.txt`"""
+    parts: InputPath | None = None
+    """a folder of part labels, for the meshes of `segmentation.set`"""
 
 
 class TsneSettings(Section):
@@ -47,8 +62,11 @@ class SegmentationSettings(HeadSettings):
 
     steps: Count = 100
     learning_rate: Positive = 0.001
-    set: Literal["generated", "psb", "shapenetpart", "own_parts", "none"] = "generated"
-    """`none` leaves out both segmentation and correspondence"""
+    set: str = "generated"
+    """`generated`, `psb`, `shapenetpart`, `own_parts` or one of your `datasets`; `none` leaves out
+    both segmentation and correspondence"""
+    categories: Distinct[Filled] = []
+    """use only these of its categories"""
     folds: Several = 4
     """of cross-validation, for a set with no split of its own"""
     points_per_part: Annotated[Whole, Field(ge=1, le=16384)] = 3025
@@ -100,8 +118,8 @@ class MatchingSettings(OpenSection):
     [Drape](../docs/matching.md#how-drape-works). Those pages give the formulas."""
 
     sets: Distinct[str] = ["creatures", "cuts", "noise"]
-    """rows of `deformable.yaml`; a set that cannot be obtained is left out, and the report says
-    so"""
+    """rows of `deformable.yaml`, or of your `datasets`; a set that cannot be obtained is left out,
+    and the report says so"""
     slow: Distinct[str] = []
     """further rows, and `dissection`, which run [only when named as
     targets](../docs/workflow.md#slower-sets)"""

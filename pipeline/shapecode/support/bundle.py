@@ -10,6 +10,8 @@ import yaml
 PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 
+SNAKEFILE = ROOT / "workflow/Snakefile"
+
 
 def bundled_yaml(relative: str) -> Any:
     """A fresh copy of one of the workflow's own YAML files."""

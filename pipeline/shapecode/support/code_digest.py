@@ -22,7 +22,7 @@ INERT = {
     for name in (
         *(f"support.{name}" for name in ("code_digest", "command", "errors", "hardware")),
         *(f"support.{name}" for name in ("memory", "plugins", "progress", "usage")),
-        *("storage.atomic", "storage.cache", "training.devices"),
+        *("storage.atomic", "storage.cache", "training.curves", "training.devices"),
         *("training.loop:SECONDS_BETWEEN_SAVES", "training.shapes:GPU_SHARE"),
     )
 }

@@ -66,3 +66,8 @@ def _holds_a_run(folder: Path) -> bool:
 
 def _shown(name: str) -> bool:
     return not name.startswith((".", "__MACOSX")) and name != "lost+found"
+
+
+def typed_path(text: str) -> str:
+    """A path from a user's table, in one spelling, whichever system it was typed on."""
+    return os.path.normpath(text.replace("\\", "/"))

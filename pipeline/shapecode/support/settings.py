@@ -49,6 +49,10 @@ Weight = Annotated[Number, Field(ge=0)]
 Share = Annotated[Number, Field(ge=0, lt=1)]
 UpToOne = Annotated[Number, Field(ge=0, le=1)]
 Filled = Annotated[str, Field(min_length=1)]
+# A weight that may be typed as true or false, for 1 or 0.
+Switch = Annotated[
+    Weight, BeforeValidator(lambda one: {"true": 1, "false": 0}.get(str(one).lower(), one))
+]
 Distinct = Annotated[list[Item], AfterValidator(distinct)]
 
 
@@ -122,3 +126,8 @@ def matching_text(pattern: str, description: str) -> AfterValidator:
         return text
 
     return AfterValidator(check)
+
+
+InputPath = Annotated[
+    str, matching_text(r"[^{}]+", "a path without braces, which Snakemake takes for wildcards")
+]

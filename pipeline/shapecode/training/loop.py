@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,8 @@ from shapecode.training.step import Step
 
 SECONDS_BETWEEN_SAVES = 60
 FIXED_BATCH, SHUFFLE, NOISE = range(3)  # separate streams of random numbers
+
+Watch = Callable[[int, str, dict[str, float]], None]  # a step, a kind of curve, and its terms
 
 
 @dataclass
@@ -54,7 +57,8 @@ class Trainer:
         self.unread = torch.zeros((), dtype=torch.float64, device=self.device)
         self.unread_names: list[str] = []
 
-    def fit(self, checkpoint: Path, task: str) -> Record:
+    def fit(self, checkpoint: Path, task: str, watch: Watch = lambda *_: None) -> Record:
+        """Train to the end, from the checkpoint if there is one."""
         if checkpoint.exists():
             self._load(checkpoint)
             print(f"{task}: resuming after step {self.record.step}", file=sys.stderr, flush=True)
@@ -73,9 +77,10 @@ class Trainer:
                 due = time.monotonic() - self.saved > SECONDS_BETWEEN_SAVES
                 if due and record.step % self.epoch_steps:
                     self._read_sums(epoch + 1)
+                    watch(record.step, "train", self._epoch_means())
                     self._save(checkpoint)
             self._read_sums(epoch + 1)
-            progress.report(self._end_epoch(epoch + 1))
+            progress.report(self._end_epoch(epoch + 1, watch))
             self._save(checkpoint)
         return record
 
@@ -114,7 +119,7 @@ class Trainer:
         return adaptive_weights(terms.reconstruction, self.recipe.reconstruction_scale)
 
     @torch.no_grad()
-    def _end_epoch(self, epoch: int) -> str:
+    def _end_epoch(self, epoch: int, watch: Watch) -> str:
         record = self.record
         validated: dict[str, float] = defaultdict(float)
         for batch in self.validation.batches(self.batch_size, self.device):
@@ -123,19 +128,24 @@ class Trainer:
             for term, value in terms.as_numbers().items():
                 validated[term] += value * len(batch.labels) / len(self.validation)
         _check_finite(validated, f"on the validation split after epoch {epoch}")
-        trained = {term: total / self.epoch_steps for term, total in record.epoch_sums.items()}
         for kind, values in (
-            ("train", trained),
+            ("train", self._epoch_means()),
             ("validation", validated),
             ("weight", record.weights),
         ):
             record.history += [(epoch, kind, term, value) for term, value in values.items()]
+            watch(record.step, kind, values)
         score = validation_score(validated)
         # A schedule that falls to zero ends at its best, whatever a small validation split says.
         if score < record.best_score or self.recipe.schedule == "cosine":
             record.best_epoch, record.best_score = epoch, score
             record.best_model = deepcopy(self.step.average.model.state_dict())
-        return f"epoch {epoch} scores {score:.4f} on validation; keeping epoch {record.best_epoch}"
+        name = "reconstruction error" + (" / accuracy" if self.step.live.classifies else "")
+        return f"epoch {epoch}: validation {name} = {score:.4f}; keeping epoch {record.best_epoch}"
+
+    def _epoch_means(self) -> dict[str, float]:
+        steps = (self.record.step - 1) % self.epoch_steps + 1
+        return {term: total / steps for term, total in self.record.epoch_sums.items()}
 
     def _save(self, checkpoint: Path) -> None:
         self.record.seconds += time.monotonic() - self.saved

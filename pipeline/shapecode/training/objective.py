@@ -31,10 +31,17 @@ class Terms(NamedTuple):
     accuracy: dict[str, Tensor]
     teacher: dict[str, Tensor]
 
-    def total(self, weights: dict[str, Tensor]) -> Tensor:
-        weighted = sum(weights[path] * term for path, term in self.reconstruction.items())
-        by_encoder = sum(self.classification.values()) + sum(self.teacher.values())
-        return self.embedding + self.contrast + weighted + by_encoder
+    def total(self, adaptive: dict[str, Tensor], variant: Variant) -> Tensor:
+        """The paper's Equation 2, and then the terms of our recipe, which carry their weights."""
+        weighted = sum(
+            (variant.translation if len(set(path.split(">"))) > 1 else variant.reconstruction)
+            * adaptive[path]
+            * term
+            for path, term in self.reconstruction.items()
+        )
+        by_encoder = variant.classification * sum(self.classification.values())
+        by_encoder = by_encoder + sum(self.teacher.values())
+        return variant.embedding * self.embedding + self.contrast + weighted + by_encoder
 
     def named(self) -> dict[str, Tensor]:
         terms = {"embedding": self.embedding, "contrast": self.contrast}
@@ -85,7 +92,7 @@ class Objective(nn.Module):
     ) -> None:
         super().__init__()
         self.model, self.variant, self.recipe = model, variant, recipe
-        self.classifies = variant.classification and len(class_sizes) > 1
+        self.classifies = variant.classification > 0 and len(class_sizes) > 1
         owners = ["shared"] if variant.shared_linear_layer else model.names
         self.linear = nn.ModuleDict(
             {owner: nn.Linear(model.code_size, max(len(class_sizes), 1)) for owner in owners}
@@ -140,7 +147,8 @@ class Objective(nn.Module):
     def stretched_loss(self, name: str, rasters: Tensor, labels: Tensor) -> Tensor:
         """Classification alone, of stretched rasters. One encoder's turn counts for all of them."""
         codes = self.model.encoders[name](self.model.codecs[name].from_raster(rasters)).mean
-        return len(self.model.names) * self._scores(self._linear(name)(codes), labels)[0]
+        weight = self.variant.classification * len(self.model.names)
+        return weight * self._scores(self._linear(name)(codes), labels)[0]
 
     def _linear(self, name: str) -> nn.Module:
         return self.linear["shared" if self.variant.shared_linear_layer else name]

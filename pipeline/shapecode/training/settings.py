@@ -1,12 +1,24 @@
 """The settings of training. A variant is a row of them: switches on one loss, and a recipe."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import ConfigDict
 
 from shapecode.representations import path_of
 from shapecode.support.plugins import is_within, module_path
-from shapecode.support.settings import Count, Positive, Section, Several, Share, UpToOne, Weight
+from shapecode.support.settings import (
+    Count,
+    Distinct,
+    InputPath,
+    Positive,
+    Section,
+    Several,
+    Share,
+    Switch,
+    UpToOne,
+    Weight,
+)
 
 # A representation's default networks are its module `grid`, or these if it has none.
 GRID, DENSE = "grid", {"encoders": "encoder", "decoders": "networks"}
@@ -55,6 +67,9 @@ class TrainingSettings(Section):
     reconstruction_scale: Positive = 20
     """a factor on the [adaptive weights](../docs/shape-unicode.md#loss) of the reconstruction
     losses"""
+    start_from: InputPath | None = None
+    """a model's folder or `model.safetensors`, whose weights training starts from; its networks
+    and their sizes must be the variant's"""
 
 
 class Recipe(TrainingSettings):
@@ -97,23 +112,27 @@ class Recipe(TrainingSettings):
 
 
 class Variant(Section):
-    """Which terms the loss has."""
+    """The weights of the paper's terms of the loss."""
 
-    translation: bool = True
-    """whether the loss includes decoding to other representations"""
-    embedding: bool = True
-    """whether it includes the distance between the encoders' outputs"""
-    classification: bool = True
-    """whether it includes classification"""
+    reconstruction: Switch = 1
+    """the weight of decoding to the same representation; `true` is 1, and `false` or 0 leaves a
+    term out"""
+    translation: Switch = 1
+    """the weight of decoding to other representations"""
+    embedding: Switch = 1
+    """the weight of the mean distance between the encoders' outputs"""
+    classification: Switch = 1
+    """the weight of classification"""
     shared_linear_layer: bool = True
     """whether all encoders share the classification loss's linear layer"""
 
 
-class VariantRow(Networks, Variant, Recipe):
+class VariantRow(Networks, Variant, Recipe, ModelSettings):
     """A **variant** is one way to train the model: `joint` is the paper's, `solo` has a separate
     autoencoder for each representation, the `no_…` variants are ablations, and
     [`refined`](../docs/shape-unicode.md#the-refined-recipe) is our own. Each has a section under
-    its name, and `config.yaml` holds theirs. A variant may override any setting of `training`."""
+    its name, and `config.yaml` holds theirs. A variant may override any setting of `model` or
+    `training`. A list in place of one value [sweeps](../docs/workflow.md#sweeps) it."""
 
     title: str | None = None
     """its name in tables"""
@@ -121,6 +140,8 @@ class VariantRow(Networks, Variant, Recipe):
     """whether retrieval and the other tasks run on it"""
     paper_heads: bool = False
     """whether the paper's networks for segmentation and correspondence do"""
+    swept: Distinct[str] = []
+    """the settings that the sweep's table shows for it; a list of values fills this in"""
 
 
 class TrainingPlan(Section):
@@ -195,3 +216,9 @@ def networks_path(name: str, model: NetworkSettings) -> str:
 def _chosen(name: str, model: NetworkSettings, kind: str) -> str:
     usual = GRID if is_within(path_of(name), GRID) else DENSE[kind]
     return getattr(model, kind).get(name, usual)
+
+
+def weights_file(model: str) -> Path:
+    """Of a model that is named by its folder, or by this file."""
+    path = Path(model).expanduser()
+    return path if path.suffix == ".safetensors" else path / "model.safetensors"

@@ -78,7 +78,7 @@ class Step:
     ) -> tuple[Tensor, dict[str, Tensor]]:
         with self.runtime.autocast():
             terms = self.live(batch, noise, inputs)
-            loss = terms.total(weights)
+            loss = terms.total(weights, self.live.variant)
             for name, rasters in stretched.items():
                 loss = loss + self.live.stretched_loss(name, rasters, batch.labels)
         return loss, {name: term.detach() for name, term in terms.named().items()}

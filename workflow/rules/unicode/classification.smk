@@ -67,6 +67,7 @@ rule transfer:
         codes=rules.encode.output.codes,
     output:
         scores=METRICS / "transfer/{variant}.csv",
+        by_shape=METRICS / "transfer/by_shape/{variant}.csv",
     log:
         LOGS / "transfer/{variant}.log",
     conda:
@@ -88,7 +89,7 @@ if DATA.labelled:
         "unicode.classification.results:classification_table",
         lambda tag: dict(
             predictions=of_runs(PREDICTIONS, VARIANTS, tag),
-            untrained=[*UNTRAINED, of(LEAD + tag, rules.keep_familiar.output.scores)],
+            untrained=[*WHOLE_FILE_SCORES[tag], of(LEAD + tag, rules.keep_familiar.output.scores)],
             **PUBLISHED,
         ),
     )
@@ -112,4 +113,15 @@ if DATA.tested:
         "Transfer",
         "unicode.classification.results:transfer_classification_table",
         lambda tag: dict(scores=of_runs(rules.transfer.output.scores, COMPARED, tag)),
+    )
+if RUNS.swept:
+    show(
+        "Training",
+        "unicode.codes.results:sweep_table",
+        lambda tag: dict(
+            summaries=of_runs(rules.train.output.summary, RUNS.swept, tag),
+            histories=of_runs(rules.train.output.history, RUNS.swept, tag),
+            predictions=of_runs(PREDICTIONS, RUNS.swept, tag) if DATA.labelled else [],
+            swept=Text(json.dumps(RUNS.swept)),
+        ),
     )

@@ -4,6 +4,7 @@ rule train:
         split=rules.split.output.split,
         teacher=lambda w: BEST_CODES if RUNS.plan(w).training.teacher else [],
         turned=lambda w: expand(rules.turn.output.turned, share=RUNS.plan(w).training.turned or []),
+        start=RUNS.start,
     output:
         model=RESULTS / "variants/{variant}/model.safetensors",
         history=METRICS / "training/{variant}.csv",
@@ -22,6 +23,7 @@ rule train:
         **stage(
             "unicode.codes.train:train_variant",
             archive=ARCHIVE,
+            curves=RESULTS / "tensorboard",
             variant=RUNS.variant,
             plan=RUNS.plan,
         )

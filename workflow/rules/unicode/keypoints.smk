@@ -34,6 +34,7 @@ rule correspond:
         codes=lambda w: expand(ANNOTATED_CODES, variant=RUNS.name(w), shapes=w.shapes),
     output:
         curves=METRICS / "correspondence/{shapes}/{heads}.csv",
+        by_shape=METRICS / "correspondence/{shapes}/by_shape/{heads}.csv",
         examples=TASKS / "matches_{heads}.npz",
     log:
         LOGS / "correspond/{heads}-{shapes}.log",
@@ -56,7 +57,7 @@ rule correspond:
 
 
 CARRIED = rules.correspond.output
-BHCP_CURVES = dict(published=f"{workflow.basedir}/config/published_bhcp_curves.csv")
+BHCP_CURVES = dict(published=f"{ROOT}/config/published_bhcp_curves.csv")
 if KEYPOINTS := [name for name in CONFIG.correspondence.sets if name in ANNOTATED]:
     CONTENTS.show_heads(
         "Correspondence",

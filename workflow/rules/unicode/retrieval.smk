@@ -39,7 +39,7 @@ if DATA.tested:
         "Retrieval",
         "unicode.retrieval.results:retrieval_table",
         lambda tag: dict(
-            scores=of_runs(RETRIEVED, COMPARED, tag), untrained=UNTRAINED, **PUBLISHED
+            scores=of_runs(RETRIEVED, COMPARED, tag), untrained=WHOLE_FILE_SCORES[tag], **PUBLISHED
         ),
     )
 show_task(

@@ -95,13 +95,36 @@ rule learn_parts:
         RUN_STAGE
 
 
+rule score_external_parts:
+    input:
+        list(DATA.external("parts").values()),
+        lambda _: DATA.required(ANNOTATED[PARTS]),
+    output:
+        scores=METRICS / "external/parts.csv",
+    log:
+        LOGS / "external/parts.log",
+    conda:
+        ENVIRONMENT
+    params:
+        **stage(
+            "unicode.external_results:score_part_labels",
+            folders=lambda _: DATA.external("parts"),
+            dataset=lambda _: ANNOTATED[PARTS],
+        ),
+        files=lambda _: folders_fingerprint(DATA.external("parts").values()),
+        meshes=lambda _: DATA.files_of(ANNOTATED[PARTS]),
+    shell:
+        RUN_STAGE
+
+
+EXTERNAL_PARTS = list(rules.score_external_parts.output) if DATA.external("parts") else []
 SEGMENTED = rules.segment.output
 if PARTS in ANNOTATED:
     CONTENTS.show_heads(
         "Segmentation",
         "unicode.segmentation.results:segmentation_table",
         [PARTS],
-        PUBLISHED,
+        dict(external=EXTERNAL_PARTS, **PUBLISHED),
         scores=SEGMENTED.scores,
     )
     CONTENTS.show_heads(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from shapecode.datasets import of_categories
 from shapecode.datasets.annotated.shape import (
     POINTS,
     UNLABELLED,
@@ -24,7 +25,7 @@ from shapecode.datasets.label_files import (
     read_point_parts,
 )
 from shapecode.datasets.selection import UNNAMED
-from shapecode.geometry.frame import ANY, upright_rotation
+from shapecode.geometry.frame import ANY, AXES, upright_rotation
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.clouds.rows import read_point_rows
 from shapecode.io.finding import find_meshes
@@ -57,7 +58,7 @@ def read_generated(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
 
 def read_labeled_psb(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
     """The Labeled PSB: 20 unaligned meshes a category, with no split."""
-    for folder, template in dataset["templates"].items():
+    for folder, template in part_folders(data, dataset).items():
         shapes = []
         for path in find_meshes(data / dataset["folder"] / folder):
             mesh = read_mesh(path)
@@ -65,7 +66,18 @@ def read_labeled_psb(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
             shapes.append(
                 AnnotatedShape(f"{folder}/{path.stem}", folder.lower(), "", *labelled, mesh=mesh)
             )
-        yield from uprighted(shapes, template) if shapes else []
+        if dataset.get("up") in AXES:
+            rotation = upright_rotation(dataset["up"], dataset.get("front"))
+            yield from (shape.framed(rotation) for shape in shapes)
+        elif shapes:
+            yield from uprighted(shapes, template)
+
+
+def part_folders(data: Path, dataset: Json) -> dict[str, str | None]:
+    """The folders of a set that is laid out as the Labeled PSB is, each with its template."""
+    found = (path.name for path in sorted((data / dataset["folder"]).glob("[!._]*/")))
+    templates = dataset.get("templates") or dict.fromkeys(found)
+    return {name: templates[name] for name in of_categories(templates, dataset, str)}
 
 
 def read_shapenetpart(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:

@@ -3,9 +3,10 @@
 import re
 import tempfile
 import zipfile
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +91,8 @@ def read_remeshed(data: Path, dataset: Json) -> Benchmark:
         names = [dataset["mesh_name"].format(number=number) for number in range(first, last + 1)]
     else:
         names = sorted(path.stem for path in meshes.glob("*.off"))
+    if len(names) < 2:
+        raise BadFileError(meshes, "holds fewer than two OFF files")
     specimens = {
         name: Specimen(partial(read_mesh, meshes / f"{name}.off"), dataset["title"])
         for name in names
@@ -106,6 +109,21 @@ def _known(source: Path, target: Path) -> Array:
     if len(ours) != len(theirs):
         raise BadFileError(target, f"has {len(theirs)} lines, but {source.name} has {len(ours)}")
     return np.hstack([ours, theirs]) - 1
+
+
+def read_poses(data: Path, dataset: Json) -> Benchmark:
+    """Meshes that share their numbering with the others in their folder. Each meets the next."""
+    root, groups = data / dataset["folder"], defaultdict(list)
+    specimens = {}
+    for path in find_meshes(root):
+        if path.stem in specimens:
+            raise BadFileError(path, "has another mesh's name; each pose needs its own")
+        specimens[path.stem] = Specimen(partial(read_mesh, path), path.parent.name)
+        groups[path.parent].append(path.stem)
+    rings = [[*names, names[0]] for names in groups.values() if len(names) > 1]
+    if not rings:
+        raise BadFileError(root, "has no folder with two meshes")
+    return Benchmark(specimens, [Pair(*ends) for ring in rings for ends in pairwise(ring)])
 
 
 def read_shrec07(data: Path, dataset: Json) -> Benchmark:

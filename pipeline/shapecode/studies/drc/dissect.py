@@ -1,7 +1,8 @@
-"""DRC and RAVAC with one thing changed at a time: labels, the number of anchors, and detection."""
+"""DRC and RAVAC with one thing changed at a time: labels, anchors, their check, and detection."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
+from shapecode.geometry.mesh import Mesh
 from shapecode.matching.analysis import SIGNATURE_COLUMNS, Analysis, with_papers_features
 from shapecode.matching.anchored import Finder, Side, match_by_anchors
 from shapecode.matching.methods import drc as triplets
@@ -23,13 +25,14 @@ from shapecode.matching.settings import (
 from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import write_rows
 from shapecode.studies.drc.files import load_analysis
-from shapecode.studies.drc.score import GeodesicError, errors_with_flips
+from shapecode.studies.drc.score import GeodesicError, errors_with_flips, isometric_distortion
 from shapecode.support.progress import Progress
 from shapecode.support.settings import Section
 from shapecode.support.types import Array, Json
 
 OURS, PAPERS = "ours", "the paper's"  # rules for when to stop detecting
 Sections = tuple[DrcSettings, DrcSettings, RavacSettings]
+CHECKED_TRIPLETS, KEPT_SHAPES = 40, 24
 LEAST_GRID_STEP = 5  # the paper's rule gives three times the points, and so a far slower search
 
 
@@ -43,7 +46,7 @@ def dissect_drc(
     drc_unlabelled: UnlabelledDrcSettings,
     ravac: RavacSettings,
 ) -> None:
-    """DRC and RAVAC with one thing changed at a time: labels, the number of anchors, and detection.
+    """DRC and RAVAC with one thing changed at a time.
 
     `folders` hold the analyses of the `sets`, and are named after them.
     """
@@ -55,7 +58,11 @@ def dissect_drc(
     }
     svms = {
         rule: FoldedSvms(
-            pd.concat(one.examples(rule) for one in meshes.values()),
+            pd.concat(
+                one.examples(rule)
+                for (folder, _), one in meshes.items()
+                if sets[folder.name].get("trains")
+            ),
             svm.folds,
             max(svm.grid_step, LEAST_GRID_STEP),
         )
@@ -65,9 +72,11 @@ def dissect_drc(
     progress, rows = Progress("dissect", len(pairs), "pairs"), list[Json]()
     for folder, pair in pairs:
         ends = meshes[folder, pair.source], meshes[folder, pair.target]
+        # Other sets only show how the check fares, so the slower rule is left out.
+        rules = svms if sets[folder.name].get("trains") else {OURS: svms[OURS]}
         rows += [
             {"set": folder.name} | row
-            for row in _scores(pair, *ends, svms, (drc, drc_unlabelled, ravac))
+            for row in _scores(pair, *ends, rules, (drc, drc_unlabelled, ravac))
         ]
         progress.advance()
     write_rows(scores, rows)
@@ -78,17 +87,11 @@ class _Mesh:
         self.specimen = specimen = benchmark.specimens[name]
         self.path, mesh = folder / f"{name}.npz", specimen.load()
         self.original = disguise(mesh, name, seed)[1]
-        if not (specimen.parts and specimen.landmarks):
-            raise ValueError(f"{name} has no landmarks")
-        self.landmarks, self.parts = specimen.landmarks, specimen.parts(mesh)[self.original]
-
-    def shape(self, rule: str) -> tuple[AnalysedShape, Analysis]:
-        mesh, analysis = load_analysis(self.path)
-        analysis = with_papers_features(analysis) if rule == PAPERS else analysis
-        return AnalysedShape(mesh, analysis), analysis
+        self.parts = specimen.parts(mesh)[self.original] if specimen.parts else None
 
     def examples(self, rule: str) -> pd.DataFrame:
-        analysis = self.shape(rule)[1]
+        assert self.parts is not None  # a set that trains the SVM has landmarks
+        analysis = _analysis(self, rule)[1]
         return pd.DataFrame(analysis.signatures, columns=SIGNATURE_COLUMNS).assign(
             part=self.parts[analysis.features_in_file],
             origin=self.specimen.origin,
@@ -96,27 +99,62 @@ class _Mesh:
         )
 
 
+@lru_cache(KEPT_SHAPES)
+def _analysis(mesh: _Mesh, rule: str) -> tuple[Mesh, Analysis]:
+    if rule == OURS:
+        return load_analysis(mesh.path)
+    disguised, analysis = _analysis(mesh, OURS)
+    return disguised, with_papers_features(analysis)
+
+
+@lru_cache(KEPT_SHAPES)
+def _measure(mesh: _Mesh) -> GeodesicError:
+    return GeodesicError((mesh.specimen.clean or mesh.specimen.load)())
+
+
 def _scores(
     pair: Pair, source: _Mesh, target: _Mesh, svms: dict[str, FoldedSvms], settings: Sections
-) -> Iterator[Json]:
-    measure, marks = GeodesicError(target.specimen.load()), source.landmarks
-    landmarks = np.argsort(source.original)[marks.vertices]
+) -> list[Json]:
+    """A row for each method. Its `error` is at the landmarks, or else is the distortion."""
+    marks, rows, found = source.specimen.landmarks, [], []
+    landmarks = np.argsort(source.original)[marks.vertices if marks else [0]]
     for rule, folded in svms.items():
         svm = folded.blind_to(source.specimen.origin, target.specimen.origin)
-        plain = [one.shape(rule) for one in (source, target)]
-        labelled = [replace(shape, labels=svm.predict(one.signatures)) for shape, one in plain]
+        analysed = [_analysis(one, rule) for one in (source, target)]
+        plain = [AnalysedShape(*one) for one in analysed]
+        labelled = [
+            replace(shape, labels=svm.predict(analysis.signatures))
+            for shape, (_, analysis) in zip(plain, analysed, strict=True)
+        ]
         for method, anchors, find, own, has_labels in _methods(rule, settings):
-            ours, theirs = labelled if has_labels else (shape for shape, _ in plain)
-            found = match_by_anchors(find, ours, theirs, own)
-            landed = target.original[found.dense[landmarks]][None]
-            yield {"source": pair.source, "target": pair.target, "method": method} | {
-                "anchors": anchors,
-                "rule": rule,
-                "features": len(ours.outline.features.vertices),
-                "right_anchors": _right_part(source, target, found.anchors),
-                "right_sparse": _right_part(source, target, found.sparse),
-                "flips": errors_with_flips(measure, landed, marks.vertices, marks.mirrored).mean(),
-            }
+            ours, theirs = labelled if has_labels else plain
+            found.append(one := match_by_anchors(find, ours, theirs, own, landmarks))
+            rows.append(
+                {"source": pair.source, "target": pair.target, "method": method}
+                | {
+                    "anchors": anchors,
+                    "rule": rule,
+                    "features": len(ours.outline.features.vertices),
+                }
+                | {"right_anchors": _right_part(source, target, one.anchors)}
+                | {"right_sparse": _right_part(source, target, one.sparse)}
+            )
+    if marks:
+        landed = target.original[np.stack([one.dense for one in found])]
+        errors = errors_with_flips(_measure(target), landed, marks.vertices, marks.mirrored)
+        name, values = "flips", list(errors.mean(axis=1))
+    else:
+        ends = (
+            np.c_[source.original[one.sparse[:, 0]], target.original[one.sparse[:, 1]]]
+            for one in found
+        )
+        name, values = (
+            "distortion",
+            [isometric_distortion(_measure(source), _measure(target), one) for one in ends],
+        )
+    return [
+        row | {"measure": name, "error": value} for row, value in zip(rows, values, strict=True)
+    ]
 
 
 def _methods(rule: str, settings: Sections) -> Iterator[tuple[str, str, Finder, Section, bool]]:
@@ -125,6 +163,9 @@ def _methods(rule: str, settings: Sections) -> Iterator[tuple[str, str, Finder, 
     for method, own in (("DRC", drc), ("DRC without labels", unlabelled)):
         for anchors, find in (("three", triplets.find_anchors), ("all", triplets.find_all_anchors)):
             yield method, anchors, find, own, own is drc
+        if rule == OURS:
+            checked = own.changed(checked_triplets=CHECKED_TRIPLETS)
+            yield method, "three, checked", triplets.find_anchors, checked, own is drc
     if rule == OURS:  # its beam search is far too slow for twenty extremities
         yield "RAVAC-style", "three", _first_three, ravac, False
         yield "RAVAC-style", "all", voting.find_anchors, ravac, False
@@ -135,4 +176,6 @@ def _first_three(source: Side, target: Side, settings: RavacSettings) -> Array:
 
 
 def _right_part(source: _Mesh, target: _Mesh, matches: Array) -> float:
+    if source.parts is None or target.parts is None:
+        return np.nan
     return float((source.parts[matches[:, 0]] == target.parts[matches[:, 1]]).mean())

@@ -11,6 +11,7 @@ from shapecode.report.settings import FigureSettings
 from shapecode.storage.records import read_all
 from shapecode.studies.drc.drawing import line_styles
 from shapecode.studies.drc.files import read_examples, read_sets, sets_note
+from shapecode.support.text import counted
 
 ACROSS = 4
 SUFFIXES = {"error": "", "flips": ",\nmirror images allowed"}
@@ -100,14 +101,16 @@ def noise_error_figure(
                 linewidth=0,
             )
         axes.set(title=title, xlabel="noise, in mean edge lengths")
+    count = int(levels.size().iloc[0])
     panels[0].set(ylabel="mean error × 100", ylim=(0, None))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     save_figure(
         figure,
         "Error against noise",
         "Each line is a method's geodesic error as its meshes get noisier; lower is better. "
-        f"It is measured on the same {levels.size().iloc[0]} pairs at each level, with one "
-        "standard error shaded. Errors are measured on the clean meshes.",
+        f"It is measured on the same {counted(count, 'pair')} at each level"
+        f"{', with one standard error shaded' if count > 1 else ''}. "
+        "Errors are measured on the clean meshes.",
         sets_note(read_sets(abouts), "pairs"),
         stem,
         card,

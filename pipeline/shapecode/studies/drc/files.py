@@ -12,6 +12,8 @@ from shapecode.matching.analysis import Analysis, Points
 from shapecode.storage.records import read_json
 from shapecode.support.types import Array, Json
 
+SINGULAR = {"pairs": "pair", "meshes": "mesh"}
+
 
 def save_analysis(path: Path, mesh: Mesh, shape: Analysis) -> None:
     """Write a mesh and its analysis as one NPZ."""
@@ -89,7 +91,11 @@ def sets_note(sets: dict[str, Json], counted: str | None) -> str:
     """Name the data and the hardware. `counted` is pairs, meshes or None."""
     each = [
         f"{about['title']} ({about['credit']})"
-        + (f", {about[counted]} {counted}" if counted else "")
+        + (
+            f", {about[counted]} {counted if about[counted] > 1 else SINGULAR[counted]}"
+            if counted
+            else ""
+        )
         for about in sets.values()
     ]
     hardware = " and ".join(sorted({about["hardware"] for about in sets.values()}))

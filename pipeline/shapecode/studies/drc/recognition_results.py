@@ -180,7 +180,7 @@ def label_accuracy_table(predictions: Path, abouts: list[Path], stem: Path, card
         "DRC's support vector machine (SVM) labels each feature point as head, hand, foot, tail or "
         "body, and the table says how often it is right. The first two SVMs learn from the sets "
         "with landmarks, less the mesh's fold or its whole class. The third is the one that "
-        f"`shapecode match` uses. Published: {PUBLISHED} {sets_note(sets, 'meshes')}",
+        f"the match command uses. Published: {PUBLISHED} {sets_note(sets, 'meshes')}",
         ["data", "feature points", "count", *SVMS.values()],
         rows,
         [_finding(*rows[0])],

@@ -10,12 +10,12 @@ import pandas as pd
 from shapecode.datasets.deformable import Benchmark, Pair, load_benchmark
 from shapecode.datasets.deformable.disguise import disguise
 from shapecode.datasets.deformable.layouts import read_indices
-from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.surface import Surface
 from shapecode.matching.anchored import disagreement
 from shapecode.storage.records import read_rows, write_rows
 from shapecode.studies.drc.files import results_of
+from shapecode.studies.external import MapFolder
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array, Json
@@ -31,7 +31,8 @@ class GeodesicError:
 
     def __init__(self, mesh: Mesh) -> None:
         self.surface = Surface.of(mesh)
-        self.graph = Graph.of_edges(self.surface.vertices, self.surface.faces)
+        self.graph = self.surface.edges
+        self.count = len(mesh.vertices)
 
     @cached_property
     def samples(self) -> Array:
@@ -52,12 +53,22 @@ class GeodesicError:
 
 
 def score_maps(
-    maps: list[Path], scores: Path, curves: Path, name: str, dataset: Json, seed: int
+    maps: list[Path],
+    scores: Path,
+    curves: Path,
+    name: str,
+    dataset: Json,
+    seed: int,
+    external: Json,
 ) -> None:
-    """Measure every method's maps of a set against its ground truth."""
+    """Measure every method's maps of a set against its ground truth.
+
+    `external` has, by title, the folders of maps that others made in the files' own numbering.
+    """
     benchmark, published = load_benchmark(dataset), _published_errors(dataset)
     progress = Progress(f"score {name}", len(benchmark.pairs), "pairs")
     rows, shares = [], defaultdict(list)
+    others = {title: MapFolder(folder, benchmark.pairs) for title, folder in external.items()}
 
     @lru_cache(KEPT_MESHES)
     def opened(mesh_name: str) -> tuple[GeodesicError, Array]:
@@ -75,6 +86,7 @@ def score_maps(
             for method, result in results.items()
             if not np.isnan(result.confidence)
         ]
+        dense |= {key: one.read(pair, source.count, target.count) for key, one in others.items()}
         if path := benchmark.published_maps.get((pair.source, pair.target)):
             dense["bim"] = read_indices(path)[:, 0]
             if (pair.source, pair.target) in published:
@@ -114,7 +126,7 @@ def pair_errors(
     dense: dict[str, Array],
 ) -> dict[str, Array]:
     """By measure, an array (maps, points)."""
-    counts = len(source.surface.from_file), len(target.surface.from_file)
+    counts = source.count, target.count
     truth = (
         {} if pair.known else {"ground truth": pair.truth() if pair.truth else np.arange(counts[0])}
     )

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from scipy.stats import t
 
 from shapecode.matching.methods import matcher
 from shapecode.matching.result import DOUBTFUL
+from shapecode.metrics.intervals import mean_and_margin
 from shapecode.report.tables import INTERVAL, MISSING, Finding, Table, write_table
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.drc.files import read_sets, sets_note
@@ -44,11 +45,11 @@ DISTORTION_PUBLISHED = (
 FUSED = "TOPKIDS"  # which stands in for Kicker
 KEYS = ["rule", "method", "anchors"]
 BASELINE = ("ours", "RAVAC-style", "all")
-DRC_DISSECTED_MEASURES = {
+RIGHT_PARTS = {
     "right_anchors": "anchors on the right part, %",
     "right_sparse": "sparse matches on the right part, %",
-    "flips": "landmark error × 100, mirror images allowed",
 }
+DISSECTED_ERRORS = ("flips", "distortion")  # a set has the second if it has no landmarks
 
 
 def score_table(
@@ -157,19 +158,19 @@ def drc_dissected_table(dissection: Path, abouts: list[Path], stem: Path, card: 
     for name, scores in read_rows(dissection).groupby("set", sort=False):
         groups = dict(iter(scores.groupby(KEYS, sort=False)))
         for key, own in groups.items():
-            gains = own.flips.reset_index(drop=True) - groups[BASELINE].flips.to_numpy()
-            cells = [
-                *(_with_interval(own[measure]) for measure in DRC_DISSECTED_MEASURES),
-                _with_interval(gains),
-            ]
+            gains = own.error.reset_index(drop=True) - groups[BASELINE].error.to_numpy()
+            errors = (own.error[own.measure == measure] for measure in DISSECTED_ERRORS)
+            cells = map(_with_interval, [*(own[one] for one in RIGHT_PARTS), *errors, gains])
             rows.append([sets[name]["title"], *map(str, key), f"{own.features.mean():.1f}", *cells])
     table = Table(
         "DRC taken apart",
         "Each row changes the rule that stops the detection of feature points, the use of labels, "
         "or how many anchors the rest is matched from. DRC as published has labels and three "
-        "anchors, and RAVAC has all. Parts are head, hand, foot, tail and body. A lower error is "
+        "anchors, and RAVAC has all. A checked triplet is the least distorting of the 40 cheapest, "
+        "which is not in the paper. Parts are head, hand, foot, tail and body. A lower error is "
         "better. After ± stands half of the 95% interval over pairs; the last column compares "
-        "each pair with itself. Labels come from SVMs that saw these sets, but neither mesh's "
+        "each pair with itself, by distortion where a set has no landmarks. "
+        "Labels come from SVMs that saw these sets, but neither mesh's "
         f"fold. {sets_note(sets, 'pairs')}",
         [
             "data",
@@ -177,7 +178,8 @@ def drc_dissected_table(dissection: Path, abouts: list[Path], stem: Path, card: 
             "method",
             "anchors",
             "feature points",
-            *DRC_DISSECTED_MEASURES.values(),
+            *RIGHT_PARTS.values(),
+            *(MEASURES[one][0] for one in DISSECTED_ERRORS),
             "error minus RAVAC's",
         ],
         rows,
@@ -186,6 +188,9 @@ def drc_dissected_table(dissection: Path, abouts: list[Path], stem: Path, card: 
     write_table(table, stem, card)
 
 
-def _with_interval(values: pd.Series) -> str:
-    half = t.ppf(0.975, len(values) - 1) * values.sem() if len(values) > 1 else 0
-    return f"{100 * values.mean():.1f} ± {100 * half:.1f}"
+def _with_interval(cells: pd.Series) -> str:
+    values = pd.to_numeric(cells).dropna().to_numpy()
+    if not len(values):
+        return MISSING
+    mean, half = mean_and_margin(100 * values[None])
+    return f"{mean:.1f} ± {half:.1f}" if np.isfinite(half) else f"{mean:.1f}"

@@ -1,6 +1,7 @@
 """How well the codes with no training do, and how far to trust the trained code beside them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -64,22 +65,35 @@ def score_classes(codes: Path, code: str, split: Path, catalogue: Path, scores: 
     classes = np.unique(labels[labels != ""])
     test = (labels != "") & ((rows.split == "test").to_numpy() | (FOLD in rows))
     probabilities = held_out(rows, records, classes, records[:0]).probabilities[test]
-    predicted = classes[probabilities.argmax(axis=1)]
-    lists = {"classifier": [results for results, _ in by_classifier(probabilities)]}
-    # F1 depends on a list's length, so both rankings get the same.
     tested = Rows.of(records[test])
     near = nearest(untrained_embedder(code), tested, tested, MAX_RESULTS)[0]
+    measures = class_measures(rows[test], catalogue, near, classes, probabilities)
+    write_rows(scores, [{"title": f"{code.capitalize()} code (no training)"} | measures])
+
+
+def class_measures(
+    test: pd.DataFrame,
+    catalogue: Path,
+    near: Iterable[Array],
+    classes: Array,
+    probabilities: Array | None,
+) -> dict[str, float]:
+    """A row of the tables of classification and retrieval. `near` ranks the `test` shapes for
+    each."""
+    labels, near = test.label.to_numpy(str), list(near)
+    subclasses = read_rows(catalogue).set_index("id").subclass[test.id].to_numpy(str)
+    measures = {"mAP": score_lists(near, labels, subclasses).mAP["micro"]}
+    if probabilities is None:
+        return measures
+    lists = {"classifier": [results for results, _ in by_classifier(probabilities)]}
+    # F1 depends on a list's length, so both rankings get the same.
     lists["distance"] = [
         row[: len(like)] for row, like in zip(near, lists["classifier"], strict=True)
     ]
-    subclasses = read_rows(catalogue).set_index("id").subclass[rows.id[test]].to_numpy(str)
-    f1 = {
-        f"{ranking}_{average}": value
-        for ranking, results in lists.items()
-        for average, value in score_lists(results, labels[test], subclasses).F1.items()
-    }
-    title = f"{code.capitalize()} code (no training)"
-    write_rows(scores, [{"title": title, "accuracy": accuracy(labels[test], predicted)} | f1])
+    for ranking, results in lists.items():
+        f1 = score_lists(results, labels, subclasses).F1
+        measures |= {f"{ranking}_{average}": value for average, value in f1.items()}
+    return measures | {"accuracy": accuracy(labels, classes[probabilities.argmax(axis=1)])}
 
 
 def fit_blend(
@@ -109,10 +123,9 @@ def fit_blend(
         predictions, spare = _best_predictions(rows, records, given["classes"], spare)
         support = support.with_pseudo_labels(spare)
         blend, right = _blend(rows, records, predictions, given)
-        title = f"Exported model ({blend.labels:.0%} trained, {1 - blend.labels:.0%} {code} code)"
-        measured.append((title, right))
+        measured.append(("Exported model", right, blend.labels))
     StoredBlend(code, support, blend, file_digest(model)).save(familiar)
-    write_rows(scores, measured, ["title", "accuracy"])
+    write_rows(scores, measured, ["title", "accuracy", "trained_share"])
 
 
 def _best_predictions(

@@ -1,10 +1,12 @@
 """What captions say of a study's data, models and hardware."""
 
-from dataclasses import dataclass, fields
+from collections import defaultdict
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from shapecode.datasets.splitting import FOLD, FOLDS
 from shapecode.storage.records import read_json, read_rows, write_json
+from shapecode.support.text import listed
 from shapecode.support.types import Json
 
 SPLIT_WORDS = {"train": "training", "validation": "validation", "test": "test"}
@@ -20,8 +22,7 @@ class Provenance:
     unlabelled: dict[str, int]
     classes: list[str]
     cross_validated: int  # how many labels, if they are too few for a test split; else 0
-    width: int
-    hardware: list[str]
+    trained: dict[str, str]  # by variant, its width and the hardware that trained it
     representations: list[str]
     compared: list[str]  # the variants that tasks run on, in the order of their files
     lead: str  # the variant that model/ holds
@@ -37,16 +38,23 @@ class Provenance:
     def by_variant(self, files: list[Path]) -> dict[str, Path]:
         return dict(zip(self.compared, files, strict=True))
 
+    def of(self, *variants: str) -> "Provenance":
+        """For a caption of just these variants."""
+        return replace(self, trained={name: self.trained[name] for name in variants})
+
     def model_note(self, variant: str, *splits: str) -> str:
-        return f"Model: {self.titles[variant]}. {self.note(*splits)}"
+        return f"Model: {self.titles[variant]}. {self.of(variant).note(*splits)}"
 
     def note(self, *splits: str) -> str:
         sizes = ", ".join(self._size(split) for split in splits)
         classes = f"{len(self.classes)} classes" if len(self.classes) > 1 else "unlabelled"
-        return (
-            f"Data: {self.title} ({self.credit}), {classes}: {sizes}. "
-            f"Network width {self.width}, trained on {' and '.join(self.hardware)}."
-        )
+        alike = defaultdict(list)
+        for name in filter(self.trained.get, self.titles):
+            alike[self.trained[name]].append(self.titles[name])
+        usual, *others = sorted(alike, key=lambda how: -len(alike[how]))
+        exceptions = "".join(f"; for {listed(alike[how])}, {how}" for how in others)
+        data = f"Data: {self.title} ({self.credit}), {classes}: {sizes}."
+        return f"{data} Networks: {usual}{exceptions}."
 
     def class_note(self, *splits: str) -> str:
         """For measures of classification."""
@@ -81,8 +89,10 @@ def record_provenance(
         "unlabelled": shapes.split[shapes.label == ""].value_counts().to_dict(),
         "classes": sorted(set(shapes.label) - {""}),
         "cross_validated": int((shapes.label != "").sum()) if FOLD in shapes else 0,
-        "width": runs[0]["model"]["width"],
-        "hardware": sorted({name for run in runs for name in run["hardware"]}),
+        "trained": {
+            run["variant"]: f"width {run['model']['width']}, trained on {listed(run['hardware'])}"
+            for run in runs
+        },
     } | study
     known = Provenance(**facts)
     # The report's page shows these as they are.
@@ -90,5 +100,6 @@ def record_provenance(
         ", ".join(f"{sizes[key]:,} {word}" for key, word in SPLIT_WORDS.items() if key in sizes)
         for sizes in (known.counts, known.full_size)
     ]
-    notes = {"test_note": known.note("test"), "sizes": sizes}
+    hardware = sorted({name for run in runs for name in run["hardware"]})
+    notes = {"test_note": known.of(known.lead).note("test"), "sizes": sizes, "hardware": hardware}
     write_json(provenance, facts | notes)

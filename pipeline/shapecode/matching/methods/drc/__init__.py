@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from shapecode.matching.anchored import Side, match_by_anchors
+from shapecode.matching.anchored import Side, match_by_anchors, sketch_from
 from shapecode.matching.result import Match
 from shapecode.matching.settings import DrcSettings
 from shapecode.matching.shape import AnalysedShape
@@ -22,7 +22,8 @@ def find_anchors(source: Side, target: Side, settings: DrcSettings) -> Array:
 
     cost = (Σ|g - g'| + floor) / Σ(g + g') · penalty ^ (labels that differ), summed over the
     triplet's three sides. Without the floor, a wrong triplet with no distortion would win,
-    and a small triplet, which anchors little, would be as good as a large one.
+    and a small triplet, which anchors little, would be as good as a large one. Of the
+    `checked_triplets` cheapest, the one whose map of the samples is least distorted wins.
     """
     ours = np.array(list(combinations(range(len(source.among_features)), 3)))
     theirs = np.array(list(permutations(range(len(target.among_features)), 3)))
@@ -34,8 +35,15 @@ def find_anchors(source: Side, target: Side, settings: DrcSettings) -> Array:
     penalties = _penalties(source, target, settings)
     for corner in range(3):
         cost *= penalties[ours[:, corner]][:, theirs[:, corner]]
-    row, column = np.unravel_index(cost.argmin(), cost.shape)
-    return np.column_stack([ours[row], theirs[column]])
+    if (count := min(settings.checked_triplets, cost.size)) == 1:
+        cheapest = cost.argmin(keepdims=True).ravel()
+    else:
+        cheapest = np.argpartition(cost.ravel(), count - 1)[:count]
+    rows, columns = np.unravel_index(cheapest, cost.shape)
+    triplets = np.stack([ours[rows], theirs[columns]], axis=2)
+    if count == 1:
+        return triplets[0]
+    return min(triplets, key=lambda anchors: sketch_from(source, target, anchors).distortion)
 
 
 def find_all_anchors(source: Side, target: Side, settings: DrcSettings) -> Array:

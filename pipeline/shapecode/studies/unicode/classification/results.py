@@ -28,7 +28,7 @@ def measured(predictions: pd.DataFrame, source: str) -> str:
 def comparison_note(facts: Provenance) -> str:
     """The caption's sentences on our data and the paper's."""
     note = (
-        f"Ours: {facts.class_note('train', 'test')} Published: the paper's own figures, "
+        f"{facts.class_note('train', 'test')} The published figures are the paper's own, "
         "on ShapeNetCore (55 classes, 35,763 training and 10,265 test shapes)."
     )
     if not facts.title.startswith("ShapeNetCore"):
@@ -55,7 +55,7 @@ def classification_table(
         scored[variant] = ours
         theirs = [paper.cells("accuracy", variant, name)[0] for name in names]
         rows.append([title, *ours, *theirs, MISSING])
-    whole = read_all(untrained)
+    whole = read_all(untrained).dropna(subset="accuracy")
     for code in whole.itertuples():
         rows.append([code.title, *[MISSING] * (2 * len(names)), f"{100 * code.accuracy:.2f}"])
     table = Table(
@@ -64,7 +64,8 @@ def classification_table(
         "better. One classifier serves all representations, except in starred rows, which train "
         "one for each. In the last column, a code reads each file whole. The codes with no "
         "training take the training shapes as examples, and the exported model weighs such a code "
-        "against the trained one, as `shapecode classify --model` does. " + comparison_note(facts),
+        "against the trained one, as the commands do. Another method's codes get a classifier like "
+        "ours. " + comparison_note(facts),
         [
             "variant",
             *(f"{whose}: {name}" for whose in ("ours", "published") for name in names),
@@ -90,10 +91,12 @@ def _finding(
         *(f"{facts.titles[other]} scores {shares(scored[other])}." for other in others),
     ]
     by_code = [
-        f"the {code.title.partition(' (')[0].lower()} scores {100 * code.accuracy:.2f}%"
+        f"{code.title.removesuffix(' (no training)')} scores {100 * code.accuracy:.2f}%"
         for code in whole.itertuples()
     ]
     sentences.append(f"From whole files, {listed(by_code)}.")
+    for share in whole.get("trained_share", pd.Series()).dropna():
+        sentences.append(f"The exported model gives its trained code {share:.0%} of the weight.")
     theirs = {name: paper.cells("accuracy", "joint", name)[0] for name in names}
     theirs = {name: cell for name, cell in theirs.items() if cell != MISSING}
     published = f"{shares([*theirs.values()])} from {listed(theirs)}, {paper_data(facts)}"
@@ -166,7 +169,7 @@ def confusion_figure(
         "Confusion of the shared classifier",
         "Each cell counts the shapes of its row's class that were given its column's class, so "
         "counts off the diagonal are mistakes.",
-        f"Model: {facts.titles[facts.lead]}. {facts.class_note('test')}",
+        f"Model: {facts.titles[facts.lead]}. {facts.of(facts.lead).class_note('test')}",
         stem,
         card,
         settings.dpi,

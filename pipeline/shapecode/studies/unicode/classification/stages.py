@@ -106,16 +106,19 @@ def classify_by_ensembles(
 
 
 def transfer_classifiers(
-    codes: Path, scores: Path, seed: int, settings: ClassifierSettings
+    codes: Path, scores: Path, by_shape: Path, seed: int, settings: ClassifierSettings
 ) -> None:
     """Train a classifier on one representation's codes, or on a mix, and test it on each."""
     tune_process()
     stored = read_codes(codes).labelled()
     test, classes, rows = stored.of_split("test"), np.array(class_names(stored)), []
+    right = {}
     for source in [*stored.means, MIX]:
         given = replace(stored, means={source: stored.given_as(source, seed)})
         head = fit_classifier(given, [source], settings, seed)
         for name, means in test.means.items():
             predicted = classes[head.probabilities(means).argmax(axis=1)]
             rows.append((source, name, accuracy(test.labels, predicted)))
+            right[f"{source}>{name}"] = (predicted == test.labels).astype(int)
     write_rows(scores, rows, ["trained_on", "tested_on", "accuracy"])
+    write_rows(by_shape, {"id": test.ids} | right)

@@ -15,14 +15,15 @@ from shapecode.storage.codes import Codes, read_codes, write_codes
 from shapecode.storage.rasters import SHAPES_PER_FILE, RasterStore
 from shapecode.storage.records import read_rows, write_json, write_rows
 from shapecode.storage.versions import MODEL_FORMAT
-from shapecode.storage.weights import write_weights
+from shapecode.storage.weights import file_digest, write_weights
 from shapecode.support.digest import value_digest
 from shapecode.support.types import Json
+from shapecode.training.curves import writing_curves
 from shapecode.training.devices import pick_runtime
 from shapecode.training.fitting import build_trainer, finished_model
 from shapecode.training.frozen import FrozenModel
 from shapecode.training.key import training_digest
-from shapecode.training.runtime import Runtime
+from shapecode.training.loop import Trainer
 from shapecode.training.settings import TrainingPlan
 from shapecode.training.shapes import Shapes
 
@@ -32,11 +33,13 @@ def train_variant(
     split: Path,
     teacher: list[Path],
     turned: list[Path],
+    start: list[Path],
     variant: str,
     device: str,
     precision: str,
     compile: str,
     archive: Path,
+    curves: Path,
     model: Path,
     history: Path,
     summary: Path,
@@ -44,7 +47,8 @@ def train_variant(
 ) -> None:
     """Train one variant, resume it, or fetch it from the archive of finished models.
 
-    `teacher` holds codes to imitate and `turned` a store of more shapes. Each may be empty.
+    `teacher` holds codes to imitate, `turned` a store of more shapes, and `start` a model to start
+    from. Each may be empty. TensorBoard's files go under `curves`.
     """
     store, shapes = RasterStore(rasters), read_rows(split).query("split != 'test'")
     if FOLD in shapes:  # labels that the encoders had seen could not be cross-validated on
@@ -61,6 +65,8 @@ def train_variant(
     }
     if teacher_codes:
         recipe["teacher"] = teacher_codes.model
+    if start:  # by its content, as a model gets passed on and its user's paths should not
+        recipe["training"]["start_from"] = file_digest(start[0])
     copies = RasterStore(turned[0]) if turned else None
     if copies:
         recipe["turned"] = copies.digest
@@ -74,7 +80,9 @@ def train_variant(
         train, validation = _splits(store, shapes, recipe["classes"], teacher_codes)
         if copies:
             train = train.with_unlabelled(copies)
-        _train(train, validation, plan, recipe, runtime, folder)
+        trainer = build_trainer(plan, store.rasters, train, validation, runtime, *start)
+        del train, validation  # the trainer may have moved them to a GPU
+        _train(trainer, recipe, folder, curves / folder.name)
     (folder / "state.pt").unlink(missing_ok=True)
     for half_written in folder.glob(".state.pt.*"):
         shutil.rmtree(half_written)
@@ -97,16 +105,9 @@ def _splits(
     return load(shapes[shapes.split == "train"]), load(shapes[shapes.split == "validation"])
 
 
-def _train(
-    train: Shapes,
-    validation: Shapes,
-    plan: TrainingPlan,
-    recipe: Json,
-    runtime: Runtime,
-    folder: Path,
-) -> None:
-    trainer = build_trainer(plan, recipe["rasters"], train, validation, runtime)
-    record = trainer.fit(folder / "state.pt", f"train {recipe['variant']}")
+def _train(trainer: Trainer, recipe: Json, folder: Path, curves: Path) -> None:
+    with writing_curves(curves) as watch:
+        record = trainer.fit(folder / "state.pt", f"train {recipe['variant']}", watch)
     write_weights(
         folder / "model.safetensors",
         MODEL_FORMAT,

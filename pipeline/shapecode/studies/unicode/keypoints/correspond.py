@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from shapecode.geometry.local_features import POSE_FREE, local_features
-from shapecode.metrics.keypoints import THRESHOLDS, transfer_errors
+from shapecode.metrics.keypoints import THRESHOLDS, errors_by_shape, transfer_errors
 from shapecode.representations import having, representation
 from shapecode.representations.grid_code import local_channels, read_at
 from shapecode.representations.shapes import Rasters
@@ -36,6 +36,7 @@ def correspond_keypoints(
     codes: Path,
     variant: str,
     curves: Path,
+    by_shape: Path,
     examples: Path,
     seed: int,
     aligned: bool,
@@ -88,7 +89,7 @@ def correspond_keypoints(
                     np.stack([descriptor_head(teacher, source)(*one) for one in given]),
                 )
 
-    lines = []
+    lines, influences = [], []
     kept: dict[str, Any] = {}
     for category, teacher in trained_on.items():
         rows = np.flatnonzero(
@@ -111,13 +112,15 @@ def correspond_keypoints(
         }
         for source, name, described in descriptors(teacher, rows, at):
             of_keypoints, of_points = np.split(described, [keypoints.shape[1]], axis=1)
-            errors = transfer_errors(of_keypoints, of_points, keypoints, points)
+            errors, ends = transfer_errors(of_keypoints, of_points, keypoints, points)
             method = {
                 "variant": variant,
                 "trained_on": source,
                 "tested_on": name,
                 "mean": errors.mean(),
             }
+            own = {"id": tested.ids[rows], "error": errors_by_shape(errors, ends, len(rows))}
+            influences.append(pd.DataFrame(about | method | own))
             shares = [(errors <= limit).mean() for limit in THRESHOLDS]
             lines.append(pd.DataFrame(about | method | {"error": THRESHOLDS, "share": shares}))
             found = cdist(of_keypoints[0, on_both], of_points[1]).argmin(axis=1)
@@ -128,6 +131,7 @@ def correspond_keypoints(
             "leave the set out of correspondence.sets"
         )
     write_rows(curves, pd.concat(lines))
+    write_rows(by_shape, pd.concat(influences).drop(columns=["teacher", "shapes", "mean"]))
     np.savez_compressed(examples, **kept)
 
 

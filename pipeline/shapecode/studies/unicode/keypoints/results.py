@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.lines import Line2D
 
 from shapecode.geometry.shading import draw_balls, pixels_of
 from shapecode.report.figures import new_figure, save_figure, show_picture
@@ -117,7 +118,7 @@ def keypoint_curves_figure(
     methods = correspondence_methods(Provenance.read(provenance))
     panels = every.groupby(["data", "label"], sort=False)
     across, down = min(len(panels), ACROSS), -(-len(panels) // ACROSS)
-    figure = new_figure(max(3.3 * across, 6), 3.6 * down)
+    figure, legend = new_figure(max(3.3 * across, 6), 3.2 * down + 0.7), dict[str, Line2D]()
     for index, ((data, _), rows) in enumerate(panels):
         axes, row = figure.add_subplot(down, across, index + 1), rows.iloc[0]
         for style, (title, key) in zip(cycle(PAPER_STYLES), methods.items()):
@@ -136,7 +137,8 @@ def keypoint_curves_figure(
         )
         axes.set(xlabel="error / box diagonal", ylabel="keypoints within, %")
         axes.grid(color="0.92")
-        axes.legend(loc="best", fontsize=8)
+        legend |= {str(line.get_label()): line for line in axes.lines}
+    figure.legend(legend.values(), legend, loc="outside upper center", ncols=max(across, 2) + 1)
     save_figure(
         figure,
         "Keypoint correspondence (the paper's Figure 7)",

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.settings import FigureSettings
@@ -29,17 +30,26 @@ def retrieval_table(
     facts, paper, rows = Provenance.read(provenance), Published(published), []
     first, found = facts.representations[0], []
     for variant, path in facts.by_variant(scores).items():
-        f1 = read_rows(path).query("query == gallery").set_index(["query", "ranking", "average"]).F1
+        own = read_rows(path).query("query == gallery").set_index(["query", "ranking", "average"])
+        f1 = own.F1
         found.append(f"{f1[first, 'classifier', 'micro']:.3f} with {facts.titles[variant]}")
         for name in facts.representations:
             ours = [f"{f1[name, by, mean]:.3f}" for by in RANKINGS for mean in AVERAGES]
             theirs = paper.cells("retrieval", variant, name, len(AVERAGES))
-            rows.append([f"{facts.titles[variant]}, {name}", *ours, *theirs])
+            rows.append(
+                [
+                    f"{facts.titles[variant]}, {name}",
+                    *ours,
+                    *theirs,
+                    f"{own.mAP[name, 'whole', 'micro']:.3f}",
+                ]
+            )
     for _, code in read_all(untrained).iterrows():
-        ours = [f"{code[f'{by}_{mean}']:.3f}" for by in RANKINGS for mean in AVERAGES]
-        rows.append([code.title, *ours, *[MISSING] * len(AVERAGES)])
+        keys = [f"{by}_{mean}" for by in RANKINGS for mean in AVERAGES]
+        ours = [MISSING if pd.isna(code[key]) else f"{code[key]:.3f}" for key in keys]
+        rows.append([code.title, *ours, *[MISSING] * len(AVERAGES), f"{code.mAP:.3f}"])
     rows += [
-        [name, *[MISSING] * 4, *(f"{value:.2f}" for value in pair)]
+        [name, *[MISSING] * 4, *(f"{value:.2f}" for value in pair), MISSING]
         for name, pair in paper.tables["retrieval_peers"].items()
     ]
     (theirs_f1, _) = paper.cells("retrieval", "joint", first, len(AVERAGES))
@@ -49,7 +59,9 @@ def retrieval_table(
         "Each test shape searches the test shapes, with the model and representation of its row. "
         "By classifier, it returns the shapes of its predicted class, as in the paper. By "
         "distance, it returns as many of its nearest codes. F1 is 1 at best; micro averages it "
-        f"over queries, and macro over classes. {facts.note('test')} Published figures, which "
+        "over queries, and macro over classes. The last column is the mean average precision of "
+        f"the 1,000 nearest codes. {facts.of(*facts.compared).note('test')} "
+        "Published figures, which "
         "include other methods', are on SHREC'17's ShapeNetCore test split, and compare only on "
         "that data.",
         [
@@ -59,6 +71,7 @@ def retrieval_table(
                 for by in ("by classifier", "by distance", "published")
                 for mean in AVERAGES
             ),
+            "by distance: mAP",
         ],
         rows,
         [Finding(f"Retrieval by class from {first} has a micro F1 of {listed(found)}.", told)],
@@ -87,7 +100,7 @@ def cross_retrieval_table(scores: list[Path], provenance: Path, stem: Path, card
         "representation that is searched, by distance between codes. The columns give mean average "
         "precision by class, if there are classes, and how often the first result is the query's "
         "own shape. Higher is better. Within one representation a query always finds itself. "
-        f"{twins}{facts.note('test')}",
+        f"{twins}{facts.of(*facts.compared).note('test')}",
         ["code", "query", *(f"{title}: {name}" for title in measures.values() for name in names)],
         rows,
     )

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+import pandas as pd
 from matplotlib import colormaps
 
 from shapecode.geometry.shading import draw_balls
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.settings import FigureSettings
 from shapecode.report.tables import MISSING, Finding, Table, write_table
-from shapecode.storage.records import read_all
+from shapecode.storage.records import read_all, read_json, read_rows
 from shapecode.studies.unicode.annotated.annotations import categories_of, read_examples, task_note
 from shapecode.studies.unicode.captions import Published, transfer_table
 from shapecode.studies.unicode.provenance import Provenance
@@ -21,6 +22,7 @@ MEASURES = {"accuracy": "accuracy", "iou": "mIoU"}
 def segmentation_table(
     scores: list[Path],
     abouts: list[Path],
+    external: list[Path],
     published: Path,
     provenance: Path,
     stem: Path,
@@ -31,16 +33,25 @@ def segmentation_table(
     methods = segmentation_methods(Provenance.read(provenance))
     paper = Published(published)
     groups = [*every.groupby("label"), ("all shapes", every)]
+    others = dict(iter(read_rows(external[0]).groupby("title", sort=False))) if external else {}
     rows = []
     for measure, title in MEASURES.items():
         for category, group in groups:
             means = group.groupby(METHOD_COLUMNS)[measure].mean()
-            rows.append([title, category, *(f"{100 * means[key]:.1f}" for key in methods.values())])
+            cells = [100 * means[key] for key in methods.values()]
+            # On our own test shapes, and only if the method has labelled them all.
+            for theirs in others.values():
+                values = theirs.set_index("id")[measure].reindex(group.id.unique())
+                cells.append(100 * values.mean(skipna=False))
+            rows.append(
+                [title, category, *(MISSING if pd.isna(one) else f"{one:.1f}" for one in cells)]
+            )
     rows.append(
         [
             "accuracy",
             "published, on ShapeNetPart",
             *(paper.cells("segmentation", key[0], key[-1])[0] for key in methods.values()),
+            *[MISSING] * len(others),
         ]
     )
     table = Table(
@@ -49,28 +60,35 @@ def segmentation_table(
         "parts, both averaged over shapes. Higher is better. A column names a method and the "
         "representation that it encodes. The paper's heads decode each part from a model's code, "
         "and our point code reads that code at each point, beside its local features. "
-        "The last two columns are baselines: the category's commonest label, "
+        "Two columns are baselines: the category's commonest label, "
         "and the labels of the training shape that is nearest by Chamfer distance. Also published "
         f"on ShapeNetPart: WUNet 90.24, ShapePFCN 89.00. {task_note(abouts, provenance)}",
-        ["measure", "category", *methods],
+        ["measure", "category", *methods, *others],
         rows,
-        [_finding(dict(zip(methods, rows[len(groups) - 1][2:], strict=True)), paper)],
+        [
+            _finding(
+                dict(zip(methods, rows[len(groups) - 1][2:], strict=False)),
+                paper,
+                read_json(abouts[0])["title"],
+            )
+        ],
     )
     write_table(table, stem, card)
 
 
-def _finding(accuracy: dict[str, str], paper: Published) -> Finding:
+def _finding(accuracy: dict[str, str], paper: Published, data: str) -> Finding:
     ours = next(title for title in accuracy if title.startswith("point code"))
     source = ours.partition(": ")[2]
     scores = [f"{accuracy[ours]}% with our point code"]
     if head := accuracy.get(f"joint: {source}"):
         scores.append(f"{head}% with the paper's head")
     scores.append(f"{accuracy['nearest shape']}% by copying the nearest shape's labels")
+    differ = "" if data == "ShapeNetPart" else " The data differ, so these do not compare."
     (theirs,) = paper.cells("segmentation", "joint", source)
     return Finding(
-        f"In segmentation from {source}, the share of points with the right part is "
+        f"In segmentation of {data} from {source}, the share of points with the right part is "
         f"{listed(scores)}.",
-        "" if theirs == MISSING else f"{theirs}% with the paper's head, on ShapeNetPart.",
+        "" if theirs == MISSING else f"{theirs}% with the paper's head, on ShapeNetPart.{differ}",
     )
 
 
