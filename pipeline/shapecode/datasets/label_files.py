@@ -143,6 +143,12 @@ def read_parts(mesh_path: Path, file: Path, mesh: Mesh) -> Array:
     return of_faces
 
 
+def parts_beside(mesh_path: Path, mesh: Mesh) -> Array:
+    """The part of each face of the mesh's file, from whichever file of labels lies beside it."""
+    file = label_file(mesh_path, "parts") or mesh_path.with_name(f"{mesh_path.stem}_labels.txt")
+    return read_parts(mesh_path, file, mesh)
+
+
 def read_point_parts(file: Path, count: int) -> Array:
     """The part (count,) of each point of a cloud."""
     return _spelt_alike(read_labels(file, {"points in all": count}).astype(str))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from shapecode.datasets.annotated.layouts import part_folders
 from shapecode.datasets.annotated.shape import sampled
 from shapecode.datasets.deformable import Pair
-from shapecode.datasets.label_files import read_face_parts, read_labels, read_parts
+from shapecode.datasets.label_files import parts_beside, read_labels, read_parts
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.finding import SUFFIXES, find_meshes
 from shapecode.io.meshes import read_mesh
@@ -76,8 +76,7 @@ def score_parts(folder: PathLike, dataset: Json, refuse: Refuse = stop) -> pd.Da
         ]
         meshes = list(map(read_mesh, paths if any(given) else []))
         truths = [
-            sampled(one, read_face_parts(at, one))[1]
-            for at, one in zip(paths, meshes, strict=False)
+            sampled(one, parts_beside(at, one))[1] for at, one in zip(paths, meshes, strict=False)
         ]
         parts = sorted({part for truth in truths for part in np.unique(truth).tolist()})
         for path, file, mesh, truth in zip(paths, given, meshes, truths, strict=False):

@@ -19,7 +19,7 @@ from shapecode.datasets.annotated.uprighting import uprighted
 from shapecode.datasets.catalogue import load_entry
 from shapecode.datasets.label_files import (
     label_file,
-    read_face_parts,
+    parts_beside,
     read_keypoints,
     read_parts,
     read_point_parts,
@@ -62,7 +62,7 @@ def read_labeled_psb(data: Path, dataset: Json) -> Iterator[AnnotatedShape]:
         shapes = []
         for path in find_meshes(data / dataset["folder"] / folder):
             mesh = read_mesh(path)
-            labelled = sampled(mesh, read_face_parts(path, mesh))
+            labelled = sampled(mesh, parts_beside(path, mesh))
             shapes.append(
                 AnnotatedShape(f"{folder}/{path.stem}", folder.lower(), "", *labelled, mesh=mesh)
             )
