@@ -67,7 +67,6 @@ def mutated_glb(content, rng):
 
 def table_readers():
     from helpers import ball
-    from shapecode.datasets.deformable.landmarks import read_template_landmarks
     from shapecode.datasets.label_files import _listed, read_labels
     from shapecode.datasets.own import list_shapes
 

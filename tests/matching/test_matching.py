@@ -19,7 +19,7 @@ from shapecode.matching.methods import drc, ravac
 from shapecode.matching.methods.drc import make_examples
 from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
 from shapecode.matching.settings import AnalysisSettings, DrcSettings, matcher_settings
-from shapecode.matching.shape import AnalysedShape, which_is_part
+from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import read_json
 from shapecode.studies.drc.score import (
     GeodesicError,

@@ -18,7 +18,6 @@ from shapecode.api import matching as front
 from shapecode.cli.main import main
 from shapecode.cli.register import _is_result
 from shapecode.datasets.deformable.disguise import disguise
-from shapecode.datasets.deformable.landmarks import read_template_landmarks
 from shapecode.datasets.deformable.layouts import cut
 from shapecode.geometry.arap import Cells
 from shapecode.geometry.cloud_mesh import cloud_mesh
@@ -28,8 +27,8 @@ from shapecode.geometry.surface import Surface
 from shapecode.io.derived import origin_mark
 from shapecode.io.writing import write_off, write_ply
 from shapecode.matching.registration import collection as registering
-from shapecode.matching.registration.collection import shape_space
 from shapecode.matching.registration.fitting import fit_template
+from shapecode.matching.registration.shape_space import shape_space
 from shapecode.matching.settings import DrapeSettings
 from shapecode.storage.records import read_rows
 

@@ -21,7 +21,7 @@ from shapecode.embedders.transformers import dino
 from shapecode.geometry.frame import upright_rotation
 from shapecode.geometry.local_features import local_features
 from shapecode.io.writing import write_off
-from shapecode.matching.registration.collection import shape_space
+from shapecode.matching.registration.shape_space import shape_space
 from shapecode.storage.codes import read_codes, write_codes
 from shapecode.storage.rasters import RasterStore
 from shapecode.storage.run_record import read_runs

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from shapecode.embedders.segmentation import Segmentation
     from shapecode.embedders.trained import Blended, Trained
     from shapecode.embedders.untrained import Geometric, Pretrained
-    from shapecode.matching.registration.collection import Registered, Registration
+    from shapecode.matching.registration.collection import Registered
+    from shapecode.matching.registration.pair import Registration
     from shapecode.matching.result import Match
     from shapecode.report.comparing import Comparison, compare
     from shapecode.shape import Shape

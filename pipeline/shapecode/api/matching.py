@@ -13,7 +13,7 @@ from shapecode.matching.methods import DEFAULT, MATCHERS, PARTS, Matcher, matche
 from shapecode.matching.result import DOUBTFUL, NO_PAIRS, Match
 from shapecode.matching.running import run_matcher
 from shapecode.matching.settings import AnalysisSettings, DrapeSettings, matcher_settings
-from shapecode.matching.shape import AnalysedShape, analyse_shape, check_alike, which_is_part
+from shapecode.matching.shape import AnalysedShape, analyse_shape, check_alike
 from shapecode.shape.loading import PathLike, ShapeLike, load
 from shapecode.shape.sources import Source
 from shapecode.storage.cache import DATABASE
@@ -51,10 +51,9 @@ def match(
         replace(shape, landmarks=marks, labels=labels_of(shape) if row.labels else None)
         for shape, marks in zip(shapes, _checked(landmarks, shapes).T, strict=True)
     )
-    taken = which_is_part(ours.outline, theirs.outline) if part == "auto" else part
-    found = run_matcher(row.module, ours, theirs, taken, own)
+    found = run_matcher(row.module, ours, theirs, part, own)
     # Fused limbs change a body's distances, so a good fit outranks them.
-    if (part, taken) == ("auto", "neither") and (found.confidence or 0) < DOUBTFUL:
+    if (part, found.part) == ("auto", "neither") and (found.confidence or 0) < DOUBTFUL:
         check_alike(ours.outline, theirs.outline)
     return found
 
@@ -83,31 +82,42 @@ def register(
     keep_clutter: bool = False,
     cache: PathLike | None = None,
     refuse: Refuse = stop,
+    landmarks: PathLike | ArrayLike | None = None,
+    also: Iterable[PathLike | tuple[ShapeLike, PathLike | ArrayLike]] = (),
 ) -> "Registered":
     """The template's vertices, laid on each mesh or cloud of `targets`, on all cores.
 
     `part` is as for `match`, with the template as the source. Finished work is kept in the folder
     `cache`, if there is one. A bad file raises BadFileError, unless `refuse` takes the error.
+    `landmarks` are the template's, as a file or as rows of x, y and z. `also` holds further
+    templates, each a mesh with a landmark file of its name beside it, or a shape and its landmarks.
     """
-    from shapecode.matching.registration.collection import RegisterTask, register_all
+    from shapecode.matching.registration.collection import register_all
+    from shapecode.matching.registration.landmarks import read_templates
+    from shapecode.matching.registration.pair import COARSE_VERTICES, RegisterTask
 
     check_part(part)
+    shape = load(template, keep_clutter)
+    templates = read_templates(shape, landmarks, list(also), keep_clutter)
     sources: list[Source] = [
         os.fspath(one) if isinstance(one, str | os.PathLike) else load(one, keep_clutter)
         for one in ([targets] if isinstance(targets, str | os.PathLike) else targets)
     ]
-    task = RegisterTask(analysed(template, keep_clutter), part, AnalysisSettings(), DrapeSettings())
+    ours = analysed(shape, keep_clutter, COARSE_VERTICES)
+    task = RegisterTask(ours, part, AnalysisSettings(), DrapeSettings())
     database = Path(cache).expanduser() / DATABASE if cache else None
-    return register_all(task, sources, keep_clutter, refuse, database)
+    return register_all(task, sources, templates, keep_clutter, refuse, database)
 
 
-def analysed(given: ShapeLike | AnalysedShape, keep_clutter: bool = False) -> AnalysedShape:
+def analysed(
+    given: ShapeLike | AnalysedShape, keep_clutter: bool = False, vertices: int | None = None
+) -> AnalysedShape:
     """A shape that is analysed once, for any number of matches. Says what was left out of it."""
     if isinstance(given, AnalysedShape):
         return given
     shape = load(given, keep_clutter)
     tell_left_out(shape.path, shape.left_out)
-    return analyse_shape(shape, AnalysisSettings())
+    return analyse_shape(shape, AnalysisSettings(), vertices)
 
 
 def labels_of(shape: AnalysedShape) -> Array:

@@ -78,7 +78,11 @@ def run(
             write_json(draft, _details(found, [ours, theirs]) | {"method": method})
     extras.write(meshes, found, up or "y", f"{source.name} to {target.name}")
     if found.warning:
-        steer = "; --landmarks can steer it" if chosen_matcher(method).landmarks else ""
+        steer = (
+            "; --landmarks can steer it"
+            if chosen_matcher(method).landmarks and not found.mirrored
+            else ""
+        )
         print(f"warning: {found.warning}. Check it with --picture{steer}", file=sys.stderr)
     return 0
 

@@ -290,6 +290,17 @@ def _register(command: ArgumentParser) -> None:
         "--labels", type=Path, metavar="FILE", help="a label for each of the template's vertices"
     )
     command.add_argument(
-        "--landmarks", type=Path, metavar="FILE", help="the template's, as vertices or x, y and z"
+        "--landmarks",
+        type=Path,
+        metavar="FILE",
+        help="the template's: a table, or .mrk.json, .fcsv, .tps, .pp or .pts",
+    )
+    command.add_argument(
+        "--also",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="TEMPLATE",
+        help="further templates, each with a landmark file of its name beside it",
     )
     _axis(command, "--up", "the template's, for the contact sheet; default: y", "y")

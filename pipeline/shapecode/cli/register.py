@@ -6,26 +6,27 @@ import numpy as np
 
 from shapecode.api.matching import register
 from shapecode.cli.outputs import Refusals, ResultFolder, list_files
-from shapecode.datasets.deformable.landmarks import read_template_landmarks
 from shapecode.datasets.label_files import read_labels
+from shapecode.datasets.landmark_files import Landmarks, landmark_file_beside, write_landmark_file
 from shapecode.geometry.mesh import Mesh
 from shapecode.io.derived import mark_of, origin_mark
 from shapecode.io.finding import find_shapes
 from shapecode.io.mesh_file import MeshFile
 from shapecode.io.polygons import Texture
 from shapecode.io.writing import write_ply, write_textured_obj
-from shapecode.matching.registration.collection import Registration
+from shapecode.matching.registration.collection import Registered
 from shapecode.matching.registration.files import (
     COLLECTION,
-    BarycentricLandmarks,
     Specimen,
     check_collection,
     earlier_specimens,
     write_collection,
 )
-from shapecode.storage.atomic import replacing, write_csv
+from shapecode.matching.registration.pair import Registration
+from shapecode.storage.atomic import replacing
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
+from shapecode.support.notes import tell
 from shapecode.support.types import Array
 
 
@@ -36,12 +37,14 @@ def run(
     part: str,
     labels: Path | None,
     landmarks: Path | None,
+    also: list[Path],
     up: str,
     keep_clutter: bool,
 ) -> int:
     """Fit the template to each target, and write the results under `output`."""
-    cargo = Cargo(MeshFile(template), labels, landmarks)
-    tables = {path.resolve() for path in (labels, landmarks) if path}
+    cargo = Cargo(MeshFile(template), labels)
+    beside = map(landmark_file_beside, [template, *also] if also and not landmarks else also)
+    tables = {path.resolve() for path in (labels, landmarks, *beside) if path}
 
     def targets_in(folder: Path, refuse: Refuse) -> list[Path]:
         found = [
@@ -52,17 +55,20 @@ def run(
     refuse = Refusals()
     targets = list_files(paths, refuse, targets_in)
     folder = ResultFolder(output, targets)
-    folder.given |= {template.resolve(), *tables}
+    folder.given |= {*map(Path.resolve, [template, *also]), *tables}
     check_collection(output / COLLECTION)
     earlier = earlier_specimens(output / COLLECTION, cargo.mesh, targets)
-    done = register(template, targets, part, keep_clutter, output / COLLECTION / "kept", refuse)
+    kept = output / COLLECTION / "kept"
+    done = register(template, targets, part, keep_clutter, kept, refuse, landmarks, also)
     names = {}
     for at, specimen in done.specimens.items():
         try:
-            print(as_text(file := cargo.write(folder, targets[at], specimen)))
+            print(as_text(file := cargo.write(folder, targets[at], specimen, done)))
             names[at] = as_text(file.relative_to(output).with_suffix(""))
         except BadFileError as error:
             refuse(error)
+        if specimen.mirrored:
+            tell(targets[at], "it is a mirror image of the template, so the statistics reflect it")
         if specimen.failed:
             cause = f"it probably failed (confidence {specimen.confidence:.2f}); see the sheet"
             print(f"warning: {as_text(targets[at])}: {cause}", file=sys.stderr)
@@ -75,7 +81,7 @@ def run(
     laid = {one.vertices.tobytes() for one, _ in new.values()}
     earlier = {name: one for name, one in earlier.items() if one[0].vertices.tobytes() not in laid}
     if new:
-        write_collection(output / COLLECTION, done.template, earlier | new, cargo.marks, up)
+        write_collection(output / COLLECTION, done.template, earlier | new, done.marks, up)
     return refuse.exit_status
 
 
@@ -83,7 +89,7 @@ def _is_result(path: Path, output: Path) -> bool:
     """Of an earlier run into the same folder, which may lie among the targets."""
     if not path.resolve().is_relative_to(output.resolve()):
         return False
-    stems = path.with_suffix(""), path.with_suffix("").with_suffix("")
+    stems = [path.with_name(path.name.rsplit(".", count)[0]) for count in (1, 2, 3)]
     ours = path.resolve().is_relative_to((output / COLLECTION).resolve())
     # A mesh that was laid on this very file makes it a target, not a result.
     laid = [Path(f"{stem}.ply") for stem in stems]
@@ -93,7 +99,7 @@ def _is_result(path: Path, output: Path) -> bool:
 class Cargo:
     """What the template carries to each target. All is read before any matching starts."""
 
-    def __init__(self, file: MeshFile, labels: Path | None, landmarks: Path | None) -> None:
+    def __init__(self, file: MeshFile, labels: Path | None) -> None:
         self.mesh, self.colours = file.mesh, dict[str, Array]()
         self.texture: Texture | None = None
         with suppress(BadFileError):  # it need have neither
@@ -101,16 +107,16 @@ class Cargo:
         with suppress(BadFileError):
             self.texture = file.texture()
         self.labels = read_labels(labels, {"vertices": len(self.mesh.vertices)}) if labels else None
-        self.named = read_template_landmarks(landmarks, self.mesh) if landmarks else {}
-        self.marks = (
-            BarycentricLandmarks(self.mesh, np.array(list(self.named.values())))
-            if landmarks
-            else None
-        )
 
-    def write(self, folder: ResultFolder, target: Path, specimen: Registration) -> Path:
+    def write(
+        self, folder: ResultFolder, target: Path, specimen: Registration, done: Registered
+    ) -> Path:
         """Gives the registered mesh's path."""
-        extra = {".obj": self.texture, ".labels.txt": self.labels, ".landmarks.csv": self.marks}
+        extra: dict[str, object] = {".obj": self.texture, ".labels.txt": self.labels}
+        if done.marks and done.given:
+            written = done.given.written(places := done.marks.on(specimen.vertices), target)
+            plain = Landmarks(written.names, places)
+            extra |= {f".landmarks{one.form}": one for one in (plain, written)}
         endings = [".ply", ".map.txt", ".back.txt", *(k for k, v in extra.items() if v is not None)]
         paths = dict(zip(endings, folder.paths(target, endings), strict=True))
         laid = Mesh(specimen.vertices, self.mesh.faces, self.mesh.source_faces)
@@ -126,8 +132,8 @@ class Cargo:
         if self.labels is not None:
             with replacing(paths[".labels.txt"]) as draft:
                 draft.write_text("\n".join(self.labels[specimen.backward]) + "\n", "utf-8")
-        if self.marks:
-            places = zip(self.named, self.marks.on(laid.vertices), strict=True)
-            rows = ([name, *(f"{value:.10g}" for value in place)] for name, place in places)
-            write_csv(paths[".landmarks.csv"], ["name", "x", "y", "z"], rows)
+        for ending, marks in extra.items():
+            if isinstance(marks, Landmarks):
+                with replacing(paths[ending]) as draft:
+                    write_landmark_file(draft, marks, as_text(Path(target.stem)))
         return paths[".ply"]

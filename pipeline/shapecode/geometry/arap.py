@@ -59,12 +59,25 @@ class Cells(NamedTuple):
     def paths(self) -> Graph:
         here, there = self.near
         chords = np.linalg.norm(self.points[here] - self.points[there], axis=1) + 1e-9
-        return Graph(np.searchsorted(here, np.arange(len(self.points) + 1)), there, chords)
+        starts = np.searchsorted(here, np.arange(len(self.points) + 1))
+        return Graph(starts, there.astype(np.int32), chords)
 
     def smoothed(self, values: Array, rounds: int) -> Array:
+        """Values (N, ...), each averaged with its neighbours' so many times."""
+        weights = (
+            diags_array(1 / (self.touching @ self.areas)) @ self.touching @ diags_array(self.areas)
+        )
         for _ in range(rounds):
-            values = self.touching @ (self.areas * values) / (self.touching @ self.areas)
+            values = weights @ values
         return values
+
+    def curvatures(self, rounds: int) -> Array:
+        """Mean curvature, up to a factor: how far each cell stands above those so many steps
+        away."""
+        heights = ((self.points - self.smoothed(self.points, rounds)) * unit(self.normals)).sum(
+            axis=1
+        )
+        return heights / (rounds * self.spacing**2)
 
     @property
     def spacing(self) -> float:

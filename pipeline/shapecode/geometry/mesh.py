@@ -5,6 +5,8 @@ import numpy as np
 
 from shapecode.support.types import Array
 
+MIRROR = np.array([-1.0, 1, 1])  # a factor on points, which reflects them
+
 
 @dataclass(frozen=True)
 class Mesh:
@@ -13,6 +15,7 @@ class Mesh:
     vertices: Array
     faces: Array
     source_faces: Array
+    lost_faces: int = 0  # of the file, as one of their vertices was not finite
 
     @property
     def triangles(self) -> Array:
@@ -63,6 +66,16 @@ def unit_normals(triangles: Array) -> Array:
 
 def weld(points: Array) -> tuple[Array, Array]:
     """The distinct points in order of first appearance, and each point's index among them."""
-    _, first, inverse = np.unique(points + 0.0, axis=0, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return points[first[order]], np.argsort(order)[inverse.ravel()]
+    order = np.lexsort(points.T[::-1])  # stable, and far quicker than np.unique on rows
+    is_new = np.r_[True, (points[order[1:]] != points[order[:-1]]).any(axis=1)][: len(points)]
+    firsts = np.empty(len(points), np.int64)
+    firsts[order] = order[is_new][np.cumsum(is_new) - 1]
+    distinct, numbers = used_vertices(firsts, len(points))
+    return points[distinct], numbers[firsts]
+
+
+def used_vertices(faces: Array, count: int) -> tuple[Array, Array]:
+    """Those of `count` that the faces use, in order, and each vertex's place among them, or -1."""
+    is_used = np.zeros(count, bool)
+    is_used[faces] = True
+    return np.flatnonzero(is_used), np.where(is_used, np.cumsum(is_used) - 1, -1)

@@ -70,6 +70,18 @@ def to_triangles(points: Array, triangles: Array, limits: Array) -> Array:
     return distances
 
 
+def nearest_places(points: Array, triangles: Array) -> tuple[Array, Array]:
+    """For a few points (N, 3): the nearest of the triangles (N,), and the place (N, 3) on it."""
+    corners = triangles[:: len(triangles) // 20_000 + 1, 0]
+    limits = np.array([np.linalg.norm(corners - point, axis=1).min() for point in points])
+    lows, highs, found = triangles.min(axis=1), triangles.max(axis=1), []
+    for point, limit in zip(points[:, None], 1.001 * limits[:, None], strict=True):
+        faces = _in_boxes(point, lows, highs, limit)[:, 1]
+        places = nearest_on(triangles[faces], np.broadcast_to(point, (len(faces), 3)))
+        found.append((faces[best := np.linalg.norm(places - point, axis=1).argmin()], places[best]))
+    return np.array([face for face, _ in found]), np.array([place for _, place in found])
+
+
 def nearest_on(triangles: Array, points: Array) -> Array:
     """The place (N, 3) on each triangle (N, 3, 3) that is nearest to its own point (N, 3)."""
     corners = triangles - points[:, None]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -9,7 +10,7 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial import KDTree
 
 from shapecode.geometry.geodesics import Graph, boundary_edges
-from shapecode.geometry.mesh import Mesh, area_vectors, triangle_areas, weld
+from shapecode.geometry.mesh import MIRROR, Mesh, area_vectors, triangle_areas, used_vertices, weld
 from shapecode.support.types import Array
 
 # Rounding in a text file can leave the two sides of a seam this far apart, as a share of √area.
@@ -18,6 +19,8 @@ MOST_WIGGLE = 1.3  # a rim counts as at most this much longer than a circle roun
 AGREE, DISAGREE = 1, 2
 # Long slivers multiply quickly. Past this many triangles, the rest are left long.
 MAX_FACES = 400_000
+COARSENING_GAIN = 1.5
+DISC_PACKING = 0.7  # random points that keep a distance r apart number this over r², on a unit area
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,16 @@ class Surface:
         areas = triangle_areas(points[faces])
         piece = pieces_by_faces(len(points), faces)[faces[:, 0]]
         kept = piece == np.bincount(piece, areas).argmax()
-        to_file, corners = np.unique(faces[kept], return_inverse=True)
-        from_file = KDTree(points[to_file]).query(points)[1]
+        to_file, from_file = used_vertices(faces[kept], len(points))
+        corners = from_file[faces[kept]]
+        if (others := from_file < 0).any():
+            from_file[others] = KDTree(points[to_file], balanced_tree=False).query(points[others])[
+                1
+            ]
         vertices = points[to_file] / np.sqrt(areas[kept].sum())
         share = float(areas[kept].sum() / areas.sum())
         size = float(np.sqrt(mesh.area * areas[kept].sum()))
-        faces, centre = corners.reshape(-1, 3), mesh.bounds.mean(axis=0)
+        faces, centre = corners, mesh.bounds.mean(axis=0)
         return cls(vertices, faces, to_file, from_file, share, centre, size)
 
     def standing_for(self, mesh: Mesh) -> "Surface":
@@ -52,6 +59,11 @@ class Surface:
         used, points = np.unique(mesh.faces), self.from_coordinates(mesh.vertices)
         to_file = used[KDTree(points[used]).query(self.vertices)[1]]
         return replace(self, to_file=to_file, from_file=KDTree(self.vertices).query(points)[1])
+
+    def mirrored(self) -> Self:
+        """As if its file had been reflected in x."""
+        faces, centre = self.faces[:, ::-1], self.centre * MIRROR
+        return replace(self, vertices=self.vertices * MIRROR, faces=faces, centre=centre)
 
     def from_coordinates(self, points: Array) -> Array:
         return (points - self.centre) / self.size
@@ -68,13 +80,15 @@ class Surface:
         return Graph.of_edges(self.vertices, self.faces)
 
     @cached_property
+    def outward(self) -> Array:
+        """Its faces, wound outwards."""
+        return outward_faces(self.vertices, self.faces)
+
+    @cached_property
     def handles(self) -> int:
         """Its genus, by Euler's formula. Limbs that have fused add to it."""
         rim, count = boundary_edges(self.faces), len(self.vertices)
-        rims = len(np.unique(pieces(count, rim)[rim]))
-        edges = len(
-            np.unique(np.sort(self.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)) @ [count, 1])
-        )
+        rims, edges = len(np.unique(pieces(count, rim)[rim])), len(self.edges.lengths) // 2
         return max(round((2 - rims - (count - edges + len(self.faces))) / 2), 0)
 
     @cached_property
@@ -82,8 +96,7 @@ class Surface:
         """The length of the longest rim. A slit or a crack counts only by what it encloses."""
         if not len(rim := boundary_edges(self.faces)):
             return 0
-        faces = outward_faces(self.vertices, self.faces)
-        edges, count = faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), len(self.vertices)
+        edges, count = self.outward[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), len(self.vertices)
         edges = edges[np.isin(np.sort(edges) @ [count, 1], rim @ [count, 1])]
         rims, (starts, ends) = pieces(count, edges)[edges[:, 0]], self.vertices[edges.T]
         lengths, *swept = (
@@ -92,6 +105,52 @@ class Surface:
         )
         circles = np.sqrt(4 * np.pi * np.linalg.norm(swept, axis=0))
         return float(np.minimum(lengths, MOST_WIGGLE * circles).max())
+
+
+@dataclass(frozen=True)
+class CoarseSurface(Surface):
+    """Evenly spread vertices of a finer surface, joined where their cells on it meet."""
+
+    fine: Surface
+    cell_of: Array  # for each vertex of the fine surface, the nearest of these along it
+
+    @property
+    def outward(self) -> Array:
+        return self.faces
+
+    def mirrored(self) -> Self:
+        return replace(super().mirrored(), fine=self.fine.mirrored())
+
+    # Thin parts collapse to sheets, so these are better known from the fine surface.
+    @property
+    def handles(self) -> int:
+        return self.fine.handles
+
+    @property
+    def widest_opening(self) -> float:
+        return self.fine.widest_opening
+
+
+def coarsened(surface: Surface, count: int) -> Surface:
+    """With about `count` vertices, or itself if it has not many more."""
+    if len(surface.vertices) <= COARSENING_GAIN * count:
+        return surface
+    seeds, cell_of = surface.edges.disc_cells(np.sqrt(DISC_PACKING / count))
+    faces = cell_of[surface.outward]
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    piece = pieces_by_faces(len(seeds), faces)
+    faces = faces[piece[faces[:, 0]] == np.bincount(piece).argmax()]
+    used, numbers = used_vertices(faces, len(seeds))
+    vertices, cell_of = surface.vertices[seeds[used]], numbers[cell_of]
+    cell_of[cell_of < 0] = KDTree(vertices).query(surface.vertices[cell_of < 0])[1]
+    to_file, from_file = surface.to_file[seeds[used]], cell_of[surface.from_file]
+    place = surface.kept_share, surface.centre, surface.size
+    return CoarseSurface(vertices, numbers[faces], to_file, from_file, *place, surface, cell_of)
+
+
+def finest(surface: Surface) -> Surface:
+    """The surface that a coarse one was made from."""
+    return surface.fine if isinstance(surface, CoarseSurface) else surface
 
 
 def _sewn(points: Array, faces: Array) -> Array:
@@ -104,7 +163,7 @@ def _sewn(points: Array, faces: Array) -> Array:
 
 def _renumbered(faces: Array, groups: Array) -> Array:
     """Let one vertex that is in use stand for each group, and drop faces that collapse."""
-    used = np.unique(faces)[::-1]
+    used = used_vertices(faces, len(groups))[0][::-1]
     chosen = np.empty(groups.max() + 1, np.int64)
     chosen[groups[used]] = used
     faces = chosen[groups[faces]]
@@ -139,9 +198,12 @@ def _patches(faces: Array) -> tuple[Array, Array]:
     starts, ends = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
     keys = np.minimum(starts, ends) * (faces.max() + 1) + np.maximum(starts, ends)
     order = np.argsort(keys)
-    _, first, uses = np.unique(keys[order], return_index=True, return_counts=True)
+    first = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    uses = np.diff(first, append=len(keys))
     a, b = order[first[uses == 2]], order[first[uses == 2] + 1]
     kinds = np.where(starts[a] == starts[b], DISAGREE, AGREE)
+    if (kinds == AGREE).all():  # as in most files
+        return pieces(count, np.c_[a, b] // 3), np.zeros(count, bool)
     # A tree holds no contradiction, even on a surface with one side.
     tree = minimum_spanning_tree(coo_array((kinds, (a // 3, b // 3)), (count, count))).tocoo()
     # Face f is node f as it stands and node f + count reversed.

@@ -16,11 +16,12 @@ from shapecode.support.types import Array
 MAX_COORDINATE = 1e50
 # Against the square of its longest side, a smaller area is rounding noise.
 FLAT_TRIANGLE = 1e-12
+MOST_LOST = 0.001  # of the vertices; a scan may have so many that are not finite
 FACES_PER_BLOCK = 4096  # what fits in the cache
 
 
 def validated(polygons: Polygons) -> Mesh:
-    """Keep every vertex. Drop faces that have no area or that repeat an earlier face."""
+    """Keep every vertex. Drop faces that have no area, repeat another, or have a lost vertex."""
     vertices, corners, sizes, *_ = polygons
     check_corner_count(len(corners))
     if not (sizes >= 3).any():
@@ -32,12 +33,16 @@ def validated(polygons: Polygons) -> Mesh:
             f"vertex index {outside[0]} is out of range ({len(vertices)} vertices)"
             + ("; the indices seem to count from 1, not 0" if one_based else "")
         )
-    vertices = _finite(vertices, corners)
+    vertices, lost = _finite(vertices, corners)
     faces, source = triangulate(vertices, corners, sizes)
     blocks = np.array_split(faces, len(faces) // FACES_PER_BLOCK + 1)
     columns = np.ascontiguousarray(vertices.T)
     areas = np.concatenate([_areas(columns, block) for block in blocks])
     keep, hashes = areas > 0, _position_hashes(vertices)
+    holes = np.zeros(len(sizes), bool)
+    if lost is not None:
+        holes[np.repeat(np.arange(len(sizes)), sizes)[lost[corners]]] = True
+        keep &= ~holes[source]
     # Polygons are compared before triangles, as a back face may be cut along another diagonal.
     if (sizes > 3).any():
         totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(hashes[corners])])
@@ -47,17 +52,19 @@ def validated(polygons: Polygons) -> Mesh:
     keep[keep] = _first_of_its_kind((first + second + third)[keep])
     if not keep.any():
         raise FormatError("no surface: every face has zero area")
-    return Mesh(vertices, faces.compress(keep, axis=0), source[keep]).with_face_areas(areas[keep])
+    mesh = Mesh(vertices, faces.compress(keep, axis=0), source[keep], int(holes.sum()))
+    return mesh.with_face_areas(areas[keep])
 
 
-def _finite(vertices: Array, corners: Array) -> Array:
-    """A wild vertex that no face uses keeps its number, and is put where the first corner is."""
+def _finite(vertices: Array, corners: Array) -> tuple[Array, Array | None]:
+    """The vertices, and which were not finite. Those keep their numbers, at a sound corner."""
     if -MAX_COORDINATE < vertices.min() <= vertices.max() < MAX_COORDINATE:
-        return vertices
+        return vertices, None
     wild = ~(np.abs(vertices).max(axis=1) < MAX_COORDINATE)
-    if (used := corners[wild[corners]]).size:
-        raise FormatError(f"vertex {used.min() + 1} is NaN, infinite or beyond {MAX_COORDINATE:g}")
-    return np.where(wild[:, None], vertices[corners[0]], vertices)
+    used = np.unique(corners[wild[corners]])
+    if len(used) > MOST_LOST * len(np.unique(corners)):
+        raise FormatError(f"vertex {used[0] + 1} is NaN, infinite or beyond {MAX_COORDINATE:g}")
+    return np.where(wild[:, None], vertices[corners[~wild[corners]][0]], vertices), wild
 
 
 def _areas(columns: Array, faces: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shapecode.geometry.cavities import cavity_faces
 from shapecode.geometry.geodesics import Graph
 from shapecode.geometry.mesh import Mesh
 from shapecode.geometry.spectrum import eigenpairs, heat_kernel_signature
@@ -72,7 +73,11 @@ def analyse(mesh: Mesh, settings: AnalysisSettings) -> Analysis:
 
 def sample_geodesics(mesh: Mesh, settings: AnalysisSettings) -> GeodesicSamples:
     """A mesh's main surface, its feature points and samples, and their distances."""
-    surface = main_surface(mesh)
+    return surface_geodesics(main_surface(mesh), settings)
+
+
+def surface_geodesics(surface: Surface, settings: AnalysisSettings) -> GeodesicSamples:
+    """A surface's feature points and samples, and their distances."""
     _check(surface)
     graph = Graph.with_shortcuts(surface.vertices, surface.faces)
     radius = settings.sample_radius / np.sqrt(np.pi)
@@ -88,7 +93,8 @@ def sample_geodesics(mesh: Mesh, settings: AnalysisSettings) -> GeodesicSamples:
 
 
 def main_surface(mesh: Mesh) -> Surface:
-    """The largest piece, or a skin over all the pieces if that takes in more."""
+    """The largest piece without its cavities, or a skin over all pieces if that takes in more."""
+    mesh = mesh.with_faces(~inner) if (inner := cavity_faces(mesh)).any() else mesh
     surface = Surface.of(mesh)
     if surface.kept_share < WHOLE_SHARE:
         from shapecode.geometry.cloud_mesh import outer_skin  # most meshes need none
@@ -124,8 +130,7 @@ def detect_features(graph: Graph, core: int, spacing: float, most: int = MAX_FEA
 
 def _points(graph: Graph, vertices: Array) -> Points:
     # Half precision is ten times finer than the paths themselves are.
-    rows = [graph.distances([vertex])[0].astype(np.float16) for vertex in vertices]
-    return Points(vertices, np.stack(rows))
+    return Points(vertices, graph.distances(vertices, np.float16))
 
 
 def _check(surface: Surface) -> None:

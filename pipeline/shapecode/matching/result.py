@@ -22,9 +22,16 @@ class Match(NamedTuple):
     vertex_confidence: Array | None = None  # (V,)
     offsets: Array | None = None  # (V, 3): from each target vertex to the exact place, in √area
     part: str = "neither"  # which shape was taken for a part of the other
+    misfit: float | None = None  # lower for a better map of the same pair
+    mirrored: bool = False  # the shapes are mirror images, so the map is wrong
 
     @property
     def warning(self) -> str | None:
+        if self.mirrored:
+            return (
+                "the shapes seem to be mirror images, such as a left and a right bone, so the map "
+                "is wrong; reflect one, or use `register`, which does"
+            )
         if self.confidence is not None and self.confidence < DOUBTFUL:
             return (
                 f"the match probably failed (confidence {self.confidence:.2f}): the shapes fit "

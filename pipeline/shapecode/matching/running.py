@@ -7,17 +7,33 @@ import numpy as np
 from shapecode.geometry.geodesics import Graph
 from shapecode.matching.anchored import disagreement
 from shapecode.matching.result import Match
-from shapecode.matching.shape import AnalysedShape
+from shapecode.matching.shape import AnalysedShape, likely_parts
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.plugins import load
 from shapecode.support.settings import Section
 from shapecode.support.types import Array, Json
 
+CLOSE_FIT = 0.03  # two open surfaces that fit so well have the same rim
+
 
 def run_matcher(
     module: str, source: AnalysedShape, target: AnalysedShape, part: str, settings: Section | Json
 ) -> Match:
-    """`part` names the side that is only part of the other: source, target or neither."""
+    """`part` names the side that is only part of the other: source, target, neither or auto.
+
+    Where auto leaves several readings, a matcher that tells its misfit tries each.
+    """
+    first, *others = likely_parts(source.outline, target.outline) if part == "auto" else [part]
+    found = _run_reading(module, source, target, first, settings)
+    if found.misfit is None or found.misfit < CLOSE_FIT or found.mirrored:
+        return found
+    readings = [found, *(_run_reading(module, source, target, one, settings) for one in others)]
+    return min(readings, key=lambda one: one.misfit or 0)
+
+
+def _run_reading(
+    module: str, source: AnalysedShape, target: AnalysedShape, part: str, settings: Section | Json
+) -> Match:
     source, target = (
         replace(source, is_part=part == "source"),
         replace(target, is_part=part == "target"),

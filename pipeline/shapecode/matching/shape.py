@@ -7,7 +7,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from shapecode.geometry.mesh import Mesh
-from shapecode.matching.analysis import GeodesicSamples, UnmatchableError, sample_geodesics
+from shapecode.geometry.surface import coarsened
+from shapecode.matching.analysis import (
+    GeodesicSamples,
+    UnmatchableError,
+    main_surface,
+    surface_geodesics,
+)
 from shapecode.matching.settings import AnalysisSettings
 from shapecode.shape import CloudShape, MeshShape, Shape
 from shapecode.support.errors import BadFileError
@@ -30,6 +36,7 @@ class AnalysedShape:
     # Vertices that must match the other shape's, in order.
     landmarks: Array = field(default_factory=lambda: np.empty(0, int))
     labels: Array | None = None  # of its feature points, if the matcher's row asks for them
+    hint: Array | None = None  # a map of its surface's vertices, for Drape to try too
     kept: dict[Any, Any] = field(default_factory=dict)
 
     @property
@@ -47,10 +54,12 @@ class AnalysedShape:
         return self.kept[work]
 
 
-def which_is_part(source: GeodesicSamples, target: GeodesicSamples) -> str:
-    """The one side that has been cut open, or neither."""
+def likely_parts(source: GeodesicSamples, target: GeodesicSamples) -> list[str]:
+    """Which side may be a part of the other: one that has been cut open. If both have, any may."""
     ours, theirs = (shape.surface.widest_opening > CUT_RIM for shape in (source, target))
-    return "neither" if ours == theirs else "source" if ours else "target"
+    if ours and theirs:
+        return ["neither", "source", "target"]
+    return ["source" if ours else "target" if theirs else "neither"]
 
 
 def part_of(source: AnalysedShape, target: AnalysedShape) -> str:
@@ -58,13 +67,16 @@ def part_of(source: AnalysedShape, target: AnalysedShape) -> str:
     return "source" if source.is_part else "target" if target.is_part else "neither"
 
 
-def analyse_shape(shape: Shape, settings: AnalysisSettings) -> AnalysedShape:
-    """Analyse a mesh or a cloud once, for any number of matches."""
+def analyse_shape(
+    shape: Shape, settings: AnalysisSettings, vertices: int | None = None
+) -> AnalysedShape:
+    """Analyse a mesh or a cloud once, for any number of matches, on about so many `vertices`."""
     try:
         if not isinstance(shape, MeshShape | CloudShape):
             raise UnmatchableError(f"only a mesh or a cloud can be matched, not {shape.kind}")
         mesh = shape.mesh if isinstance(shape, MeshShape) else mesh_cloud(shape)
-        return AnalysedShape(mesh, sample_geodesics(mesh, settings))
+        surface = coarsened(main_surface(mesh), vertices) if vertices else main_surface(mesh)
+        return AnalysedShape(mesh, surface_geodesics(surface, settings))
     except UnmatchableError as error:
         raise (BadFileError(shape.path, str(error)) if shape.path else error) from None
 

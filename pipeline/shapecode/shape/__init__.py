@@ -23,7 +23,9 @@ from shapecode.support.types import Array
 SAMPLES, SPLATTED_POINTS = 2048, 2048
 # What would make the box this many times larger is clutter, even in a clean collection.
 CERTAIN_CLUTTER = 4
-INVALID, MARKERS = "invalid points", "vertices of camera markers"  # these are never in doubt
+# These are never in doubt.
+INVALID, MARKERS = "invalid points", "vertices of camera markers"
+LOST = "faces with a vertex that is not finite"
 
 
 class Samples(NamedTuple):
@@ -72,7 +74,7 @@ class Shape(ABC):
     @cached_property
     def whole(self) -> "Shape | None":
         """The other reading, with the clutter, if some was left out. A floor may be a table top."""
-        return self._with_clutter() if self.left_out.keys() - {INVALID, MARKERS} else None
+        return self._with_clutter() if self.left_out.keys() - {INVALID, MARKERS, LOST} else None
 
     @cached_property
     def samples(self) -> Samples:

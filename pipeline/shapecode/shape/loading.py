@@ -19,7 +19,7 @@ from shapecode.io.polygons import FormatError, Polygons
 from shapecode.io.reading import reading
 from shapecode.io.rows import whole_numbers
 from shapecode.io.shapes import Cloud
-from shapecode.shape import CloudShape, GridShape, MeshShape, PictureShape, Shape
+from shapecode.shape import LOST, CloudShape, GridShape, MeshShape, PictureShape, Shape
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.types import Array
 
@@ -117,7 +117,8 @@ def _from_geometry(geometry: Mesh | Cloud, keep_clutter: bool) -> Shape:
     if isinstance(geometry, Cloud):
         return CloudShape.of(geometry, keep_clutter, keep_zeros=keep_clutter)
     mesh, kept, left_out = (geometry, None, {}) if keep_clutter else mesh_object(geometry)
-    return MeshShape(mesh, geometry, kept=kept, left_out=left_out)
+    lost = {LOST: geometry.lost_faces} if geometry.lost_faces else {}
+    return MeshShape(mesh, geometry, kept=kept, left_out=left_out | lost)
 
 
 def _from_array(array: Array, keep_clutter: bool, formats: Formats) -> Shape:

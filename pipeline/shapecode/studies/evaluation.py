@@ -21,10 +21,10 @@ from shapecode.shape import MeshShape
 from shapecode.shape.loading import PathLike, ShapeLike, load
 from shapecode.storage.codes import is_store
 from shapecode.studies.drc.score import KEPT_MESHES, GeodesicError, pair_errors
-from shapecode.studies.external import MapFolder, checked_codes, path_or_none, read_map, score_parts
+from shapecode.studies.external import MapFolder, checked_codes, read_map, score_parts
 from shapecode.support.bundle import bundled_yaml
 from shapecode.support.errors import BadFileError, ShapecodeError, input_error
-from shapecode.support.files import Refuse, stop, typed_path
+from shapecode.support.files import Refuse, path_or_none, stop, typed_path
 from shapecode.support.notes import tell
 from shapecode.support.progress import Progress
 from shapecode.support.text import counted, name_key, spellings

@@ -21,7 +21,7 @@ from shapecode.metrics.classification import accuracy, mean_iou
 from shapecode.shape.loading import PathLike
 from shapecode.storage.codes import is_store, read_codes
 from shapecode.support.errors import BadFileError, input_error
-from shapecode.support.files import Refuse, stop, typed_path, walk_files
+from shapecode.support.files import Refuse, path_or_none, stop, typed_path, walk_files
 from shapecode.support.text import listed, name_key
 from shapecode.support.types import Array, Json
 
@@ -192,7 +192,3 @@ def _read_parts(file: Path, mesh_path: Path, mesh: Mesh, parts: list[str]) -> Ar
     if (found == len(parts)).all():
         raise BadFileError(file, f"uses none of this category's part names: {listed(parts)}")
     return found
-
-
-def path_or_none(given: object) -> Path | None:
-    return Path(given).expanduser() if isinstance(given, str | os.PathLike) else None

@@ -71,3 +71,8 @@ def _shown(name: str) -> bool:
 def typed_path(text: str) -> str:
     """A path from a user's table, in one spelling, whichever system it was typed on."""
     return os.path.normpath(text.replace("\\", "/"))
+
+
+def path_or_none(given: object) -> Path | None:
+    """The path, if that is what was given and not an array."""
+    return Path(given).expanduser() if isinstance(given, str | os.PathLike) else None

@@ -42,11 +42,11 @@ def survey(path: Path) -> tuple[Layout, int, int]:
     found = found[: -1 if len(head) == HEAD_BYTES else None][: MAX_TITLE_LINES + SAMPLED_LINES]
     lines = [COMMENT.sub(b"", line[0]).decode(errors="replace") for line in found]
     # The last row is the least likely to be a title.
-    layout = next(filter(None, map(_layout_of, reversed(lines))), None)
+    layout = next(filter(None, map(layout_of, reversed(lines))), None)
     if layout is None:
         raise FormatError("no rows with x, y and z")
     table = [layout.cells(line) for line in lines]
-    model = next(row for row in reversed(table) if len(_numeric(row)) >= 3)
+    model = next(row for row in reversed(table) if len(numeric_columns(row)) >= 3)
     first = next(at for at, row in enumerate(table) if _is_like(row, model))
     # A numbered row whose coordinates are all empty is a point that is missing, not a title.
     while first and len(table[first - 1]) == len(model) and _counts_up(table[first - 1 :][:4], 0):
@@ -60,7 +60,7 @@ def survey(path: Path) -> tuple[Layout, int, int]:
     # A separator at the end of each row makes no cell.
     width = len(rows[0]) - (not any(row[-1] for row in rows))
     layout = layout._replace(width=width, counted=path.suffix.lower() == ".pts")
-    columns = _named_columns(above, layout, rows) or _unnamed_columns(rows, model)
+    columns = named_columns(above, layout, rows) or _unnamed_columns(rows, model)
     if max(columns) >= width:
         raise FormatError("point 1 is cut short")
     alike = sum(len(row) == len(rows[0]) for row in rows)
@@ -69,12 +69,12 @@ def survey(path: Path) -> tuple[Layout, int, int]:
     return layout._replace(columns=columns), skipped + found[first].start(), alike
 
 
-def _layout_of(line: str) -> Layout | None:
+def layout_of(line: str) -> Layout | None:
     """The first separator that cuts a line into at least three numbers."""
     for separator in (";", "|", "\t", SPACES, ",", ANY_MARK):
         cells = Layout(separator).cells(line)
         others = [cell for cell in cells if not NUMBER.fullmatch(cell)]
-        runs = any(len(_numeric(re.split(r"[\s,;|]+", cell))) > 1 for cell in others)
+        runs = any(len(numeric_columns(re.split(r"[\s,;|]+", cell))) > 1 for cell in others)
         padded = separator == "\t" and "" in cells[1:-1]
         listed = separator == SPACES and ", " in line
         if len(cells) - len(others) >= 3 and not (runs or padded or listed):
@@ -82,15 +82,16 @@ def _layout_of(line: str) -> Layout | None:
     return None
 
 
-def _numeric(cells: list[str]) -> list[int]:
+def numeric_columns(cells: list[str]) -> list[int]:
+    """The positions of the cells that are numbers, however those are typed."""
     return [column for column, cell in enumerate(cells) if NUMBER.fullmatch(cell)]
 
 
 def _is_like(row: list[str], model: list[str]) -> bool:
     """A row with a fault counts too, so that it is refused and not taken for a title."""
-    numbers = len(_numeric(row))
+    numbers = len(numeric_columns(row))
     return numbers == len(row) > 2 or (
-        len(row) == len(model) and numbers >= len(_numeric(model)) - 1
+        len(row) == len(model) and numbers >= len(numeric_columns(model)) - 1
     )
 
 
@@ -101,9 +102,10 @@ def _numbers_its_columns(rows: list[list[str]]) -> bool:
     return counting and len(rows) > 1 and any("." in cell for cell in rows[1])
 
 
-def _named_columns(
+def named_columns(
     above: list[str], layout: Layout, rows: list[list[str]]
 ) -> tuple[int, ...] | None:
+    """The columns of x, y and z, if a line `above` the `rows` names them."""
     for line in reversed(above):
         plain = UNITS.sub("", line).casefold()
         for cells in (layout.cells(plain), Layout(ANY_MARK).cells(plain)):
@@ -120,7 +122,7 @@ def _named_columns(
                 return 0, 1, 2
     names = layout.cells(UNITS.sub("", above[-1]).casefold()) if above else []
     worded = any(COLUMN_WORDS.fullmatch(name) for name in names)
-    marked = layout.separator in ",;|\t" and all(names[1:]) and len(_numeric(names)) < 3
+    marked = layout.separator in ",;|\t" and all(names[1:]) and len(numeric_columns(names)) < 3
     if len(names) >= layout.width and (worded or marked):
         raise FormatError(f"its headings do not name x, y and z once each: {above[-1][:60]!r}")
     return None
@@ -133,7 +135,7 @@ def _columns_of(axis: int, names: list[str]) -> list[int]:
 
 def _unnamed_columns(rows: list[list[str]], model: list[str]) -> tuple[int, ...]:
     """The first three numbers, after any column that numbers the rows."""
-    columns = _numeric(model)
+    columns = numeric_columns(model)
     numbered = len(columns) > 3 and _counts_up(rows, columns[0])
     return tuple(columns[numbered : numbered + 3])
 

@@ -1,136 +1,45 @@
-"""A template fitted to each of many targets, and their shape space by Procrustes analysis."""
+"""A template laid on many targets, which then check and improve each other's fits."""
 
-import hashlib
-import io
+import os
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from shapecode.geometry.arap import kabsch_rotations, rotate
-from shapecode.geometry.mesh import Mesh
+from shapecode.geometry.mesh import Mesh, triangle_areas
 from shapecode.matching.analysis import UnmatchableError
-from shapecode.matching.methods import DEFAULT, matcher
-from shapecode.matching.methods.drape import proxy_of
-from shapecode.matching.registration.fitting import fit_template
-from shapecode.matching.result import DOUBTFUL
-from shapecode.matching.running import run_matcher
-from shapecode.matching.settings import AnalysisSettings, DrapeSettings
-from shapecode.matching.shape import AnalysedShape, analyse_shape, which_is_part
-from shapecode.shape import Shape
+from shapecode.matching.registration.landmarks import SurfaceLandmarks, Template, combine_landmarks
+from shapecode.matching.registration.pair import (
+    COARSE_VERTICES,
+    RegisterTask,
+    Registration,
+    unpacked,
+)
+from shapecode.matching.registration.shape_space import ShapeSpace, shape_space
+from shapecode.matching.shape import analyse_shape
 from shapecode.shape.loading import load
 from shapecode.shape.sources import Source
-from shapecode.shape.tasks import Job, Task, cached_map
+from shapecode.shape.tasks import Job, cached_map
+from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import Refuse
+from shapecode.support.notes import tell
 from shapecode.support.types import Array
 
-MOST_ROUNDS, SETTLED = 100, 1e-12
-HELPERS = 3  # the most specimens by way of which a failed one is tried again
-
-
-class Registration(NamedTuple):
-    vertices: Array  # (V, 3): the template's, on the target and in its coordinates
-    forward: Array  # (V,): the target vertex that is nearest to each
-    backward: Array  # for each target vertex, the nearest of the template's
-    vertex_confidence: Array  # (V,); 0 where the target has no surface under the vertex
-    confidence: float
-    spoilt: float  # the share of the template's triangles that are collapsed or flipped
-    covered: float  # the share of the target that the template covers
-    stretch: float  # the mean |ln| of each edge's change in length, at equal areas
-    via: int = -1  # the position of the target by way of which this one was repaired
-
-    @property
-    def failed(self) -> bool:
-        return self.confidence < DOUBTFUL
-
-
-def register_pair(
-    template: AnalysedShape, target: AnalysedShape, part: str, settings: DrapeSettings
-) -> Registration:
-    """Match the template to the target, and fit its triangles along that match."""
-    ours, theirs = template.outline.surface, target.outline.surface
-    part = which_is_part(template.outline, target.outline) if part == "auto" else part
-    found = run_matcher(matcher(DEFAULT).module, bare(template), bare(target), part, settings)
-    sure = np.asarray(found.vertex_confidence)
-    # Drape gives no offset to a vertex that a partial target lacks.
-    present = np.linalg.norm(np.asarray(found.offsets), axis=1) > 0
-    if part != "target" or not present.any():
-        present[:] = True
-    laid = fit_template(
-        ours, theirs, theirs.vertices[found.dense] + found.offsets, present, part == "neither"
-    )
-    # A vertex off the main surface, as on an eye or a button, keeps its place beside it.
-    at = ours.from_file
-    aside = ours.from_coordinates(template.vertices) - ours.vertices[at]
-    vertices = theirs.centre + theirs.size * (laid.points[at] + rotate(laid.rotations[at], aside))
-    forward, backward = (
-        _nearest(points, mesh, others)
-        for points, mesh, others in (
-            (vertices, target.mesh, target.vertices),
-            (target.vertices, template.mesh, vertices),
-        )
-    )
-    quality = found.confidence or 0, laid.spoilt, laid.covered, laid.stretch
-    return Registration(vertices, forward, backward, (sure * laid.on_target)[at], *quality)
-
-
-def bare(shape: AnalysedShape) -> AnalysedShape:
-    """The shape as if its file held only its main surface; worked out once."""
-    return shape.once(_bare)
-
-
-def _bare(shape: AnalysedShape) -> AnalysedShape:
-    """As if its file held just its main surface, centred and of unit area."""
-    surface = shape.outline.surface
-    same, faces = np.arange(len(surface.vertices)), surface.faces
-    itself = replace(surface, to_file=same, from_file=same, centre=np.zeros(3), size=1)
-    outline = replace(shape.outline, surface=itself)
-    return AnalysedShape(Mesh(surface.vertices, faces, np.arange(len(faces))), outline)
-
-
-def _nearest(points: Array, mesh: Mesh, vertices: Array) -> Array:
-    used = np.unique(mesh.faces)
-    return used[KDTree(vertices[used]).query(points)[1]]
-
-
-class ShapeSpace(NamedTuple):
-    """For S specimens of V vertices, with K components."""
-
-    aligned: Array  # (S, V, 3): centred, of centroid size 1, and turned to fit the mean
-    sizes: Array  # (S,): centroid sizes, in each file's units
-    mean: Array  # (V, 3)
-    components: Array  # (K, V, 3), each of length 1
-    variances: Array  # (K,)
-    scores: Array  # (S, K)
-
-
-def shape_space(specimens: Array, trusted: Array, upright: Array) -> ShapeSpace:
-    """Only `trusted` specimens make the mean and components. The mean stands as `upright` does."""
-    centred = specimens - specimens.mean(axis=1, keepdims=True)
-    sizes = np.linalg.norm(centred, axis=(1, 2))
-    aligned, upright = centred / sizes[:, None, None], upright - upright.mean(axis=0)
-    mean = upright
-    for _ in range(MOST_ROUNDS):
-        aligned = aligned @ kabsch_rotations(aligned.mT @ mean)
-        before, mean = mean, aligned[trusted].mean(axis=0)
-        if np.square(mean - before).sum() < SETTLED:
-            break
-    turn = kabsch_rotations((mean.T @ upright)[None])[0]
-    aligned, mean = aligned @ turn, mean @ turn
-    residuals, count = (aligned - mean).reshape(len(aligned), -1), int(trusted.sum()) - 1
-    _, spreads, axes = np.linalg.svd(residuals[trusted], full_matrices=False)
-    axes = axes[:count]
-    axes *= np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
-    variances, components = spreads[:count] ** 2 / max(count, 1), axes.reshape(-1, *mean.shape)
-    return ShapeSpace(aligned, sizes, mean, components, variances, residuals @ axes.T)
+HELPERS = 3  # the most specimens by way of which a doubtful one is tried again
+SURE = 0.95  # a fit with more confidence is not checked by way of others
+FEWEST = 4  # specimens that make a mean
+NEARLY_RIGID = 0.12  # the most that specimens lie from their mean, at a centroid size of 1
+AGREEING = 0.05  # two fits with a smaller mean gap, over √area, are the same answer
+FAR_OUT = 3  # times the median distance from the mean
 
 
 @dataclass(frozen=True)
 class Registered:
     template: Mesh
     specimens: dict[int, Registration]  # by each target's position; a refused one is absent
+    marks: SurfaceLandmarks | None = None  # the template's landmarks, or all templates' combined
+    given: Template | None = None  # the first template, with its landmarks' names and form
 
     @property
     def trusted(self) -> Array:
@@ -138,80 +47,165 @@ class Registered:
         sound = np.array([not one.failed for one in self.specimens.values()])
         return sound | (not sound.any())
 
+    @property
+    def landmarks(self) -> dict[int, Array]:
+        """By each target's position, the landmarks (N, 3) in its own coordinates."""
+        if self.marks is None:
+            raise ShapecodeError("the template was given no landmarks")
+        return {at: self.marks.on(one.vertices) for at, one in self.specimens.items()}
+
     def shape_space(self) -> ShapeSpace:
-        vertices = np.stack([one.vertices for one in self.specimens.values()])
+        vertices = np.stack([one.same_handed for one in self.specimens.values()])
         return shape_space(vertices, self.trusted, self.template.vertices)
-
-
-@dataclass(frozen=True)
-class RegisterTask(Task):
-    template: AnalysedShape
-    part: str
-    analysis: AnalysisSettings
-    settings: DrapeSettings
-    verb, jobs_per_worker, caches_memory = "register", 2, True
-
-    def run(self, shapes: list[Shape], *arguments: object) -> bytes:
-        target = analyse_shape(shapes[0], self.analysis)
-        found = register_pair(self.template, target, self.part, self.settings)
-        np.savez(content := io.BytesIO(), **found._asdict())
-        return content.getvalue()
-
-    def prepared(self, jobs: int) -> Self:
-        bare(self.template).once(proxy_of)  # here, so that no process does it again
-        return self
-
-    @property
-    def depends_on(self) -> object:
-        template = self.template.vertices.tobytes() + self.template.faces.tobytes()
-        return [
-            hashlib.sha256(template).hexdigest(),
-            self.part,
-            repr(self.analysis),
-            repr(self.settings),
-        ]
-
-    @property
-    def loaded_by_name(self) -> list[str]:
-        return [f"shapecode.matching.methods.{DEFAULT}"]
 
 
 def register_all(
     task: RegisterTask,
     targets: list[Source],
+    templates: list[Template],
     keep_clutter: bool,
     refuse: Refuse,
     database: Path | None,
 ) -> Registered:
-    """A sound specimen has the template's vertices, so it can stand in for it where that failed."""
+    """Further `templates` are registered with the targets, and lend their landmarks to the
+    first."""
+    others = [os.fspath(one.shape.path) if one.shape.path else one.shape for one in templates[1:]]
+    mesh, every = task.template.mesh, [*targets, *others]
+    specimens = Registrar(task, every, keep_clutter, refuse, database).checked()
+    lent = []
+    for at, other in enumerate(templates[1:], len(targets)):
+        if (laid := specimens.pop(at, None)) and not laid.failed:
+            lent.append((other.marks.places, laid))
+        else:
+            tell(
+                other.shape.path,
+                "the first template does not fit this one, so its landmarks are left out",
+            )
+    marks = combine_landmarks(mesh, templates[0].marks.places, lent) if templates else None
+    return Registered(mesh, specimens, marks, templates[0] if templates else None)
 
-    def on(task: RegisterTask, positions: list[int]) -> dict[int, Registration]:
-        results = cached_map(
-            task, [Job((targets[at],)) for at in positions], keep_clutter, refuse, database
-        )
-        return {at: _unpacked(one) for at, one in zip(positions, results, strict=True) if one}
 
-    specimens = on(task, list(range(len(targets))))
-    sound = {at: one for at, one in specimens.items() if not one.failed}
-    # Those that are stretched most from the template are the likeliest to bridge a gap.
-    for helper in sorted(sound, key=lambda at: -sound[at].stretch)[:HELPERS]:
-        if not (failed := [at for at, one in specimens.items() if one.failed]):
-            break
-        via = sound[helper]
+class Registrar:
+    """Lays `task`'s template on each of the `targets`, through the cache in `database`."""
+
+    def __init__(
+        self,
+        task: RegisterTask,
+        targets: list[Source],
+        keep_clutter: bool,
+        refuse: Refuse,
+        database: Path | None,
+    ) -> None:
+        self.task, self.targets = task, targets
+        self._map = partial(cached_map, keep_clutter=keep_clutter, refuse=refuse, database=database)
+        self.specimens = self._register(task, dict.fromkeys(range(len(targets)), ()))
+
+    def checked(self) -> dict[int, Registration]:
+        """Shapes that hardly bend are registered again from their mean, and others check each
+        other."""
+        if (mean := self._mean_shape()) is not None:
+            self._register_from_mean(mean)
+        else:
+            sound = [
+                at for at, one in self.specimens.items() if not one.failed and one.part != "target"
+            ]
+            # Those that are stretched most from the template are the likeliest to bridge a gap.
+            for helper in sorted(
+                sound,
+                key=lambda at: (self.specimens[at].confidence < SURE, -self.specimens[at].stretch),
+            )[:HELPERS]:
+                self._check_by_way_of(helper)
+        self._doubt_outliers()
+        return self.specimens
+
+    def _register(
+        self, task: RegisterTask, jobs: dict[int, tuple[bytes, ...]]
+    ) -> dict[int, Registration]:
+        results = self._map(task, [Job((self.targets[at],), hint) for at, hint in jobs.items()])
+        return {at: unpacked(one) for at, one in zip(jobs, results, strict=True) if one}
+
+    def _again(self, vertices: Array, positions: list[int]) -> dict[int, Registration]:
+        """With the template's vertices elsewhere, as on a specimen."""
         try:
-            stand_in = analyse_shape(load((via.vertices, task.template.faces), True), task.analysis)
+            shape = load((vertices, self.task.template.faces), keep_clutter=True)
+            stand_in = analyse_shape(shape, self.task.analysis, COARSE_VERTICES)
         except UnmatchableError:
-            continue
-        for at, found in on(replace(task, template=stand_in), failed).items():
-            if not found.failed:
-                specimens[at] = found._replace(
-                    confidence=min(found.confidence, via.confidence),
-                    vertex_confidence=np.minimum(found.vertex_confidence, via.vertex_confidence),
-                    via=helper,
-                )
-    return Registered(task.template.mesh, specimens)
+            return {}
+        task = replace(self.task, template=stand_in, notes_clutter=False)
+        return self._register(task, dict.fromkeys(positions, ()))
+
+    def _space(self) -> tuple[ShapeSpace, Array] | None:
+        """The shape space and each specimen's distance from its mean, if enough are sound."""
+        if sum(not one.failed for one in self.specimens.values()) < FEWEST:
+            return None
+        space = Registered(self.task.template.mesh, self.specimens).shape_space()
+        return space, np.linalg.norm(space.aligned - space.mean, axis=(1, 2))
+
+    def _mean_shape(self) -> Array | None:
+        """None for poses, whose mean has shrunken limbs."""
+        found = self._space()
+        return found[0].mean if found and np.median(found[1]) < NEARLY_RIGID else None
+
+    def _register_from_mean(self, mean: Array) -> None:
+        for at, again in self._again(mean, list(self.specimens)).items():
+            direct = self.specimens[at]
+            gap = self._gap(direct, again)
+            again = again._replace(stretch=direct.stretch)
+            kept, other = (again, direct) if gap < AGREEING else _by_confidence(again, direct)
+            self.specimens[at] = _weighed(kept, other, gap)
+
+    def _check_by_way_of(self, helper: int) -> None:
+        """The cycle from the template by way of a specimen either agrees, or gives another start.
+
+        That start is fitted and judged from the template itself, so a wrong helper hides nothing.
+        """
+        doubtful = [
+            at
+            for at, one in self.specimens.items()
+            if at != helper and (one.failed or (one.confidence < SURE and np.isnan(one.cycle_gap)))
+        ]
+        via = self.specimens[helper]
+        cycles = self._again(via.same_handed, doubtful) if doubtful else {}
+        surface = self.task.template.outline.surface
+        hints: dict[int, tuple[bytes, ...]] = {
+            at: (one.vertices[surface.to_file].tobytes(),)
+            for at, one in cycles.items()
+            if self._gap(self.specimens[at], one) >= AGREEING
+        }
+        for at, one in self._register(replace(self.task, notes_clutter=False), hints).items():
+            if self._gap(one, cycles[at]) < self._gap(one, self.specimens[at]):
+                self.specimens[at] = one._replace(via=helper)
+        for at, one in cycles.items():
+            rival = one._replace(confidence=one.confidence * via.confidence)
+            self.specimens[at] = _weighed(
+                self.specimens[at], rival, self._gap(self.specimens[at], one)
+            )
+
+    def _doubt_outliers(self) -> None:
+        """The odds fall with the square of the distance, so a close fit of a rare form is kept."""
+        if found := self._space():
+            for at, distance in zip(
+                self.specimens, found[1] / np.median(found[1]).clip(1e-3), strict=True
+            ):
+                one, against = self.specimens[at], max(distance / FAR_OUT, 1) ** 2
+                confidence = one.confidence / (one.confidence + against * (1 - one.confidence))
+                self.specimens[at] = one._replace(confidence=confidence, outlier=float(distance))
+
+    def _gap(self, first: Registration, second: Registration) -> float:
+        area = triangle_areas(first.vertices[self.task.template.faces]).sum()
+        return float(
+            np.linalg.norm(first.vertices - second.vertices, axis=1).mean() / np.sqrt(area)
+        )
 
 
-def _unpacked(content: bytes) -> Registration:
-    with np.load(io.BytesIO(content)) as arrays:
-        return Registration(*(arrays[name][()] for name in Registration._fields))
+def _by_confidence(*fits: Registration) -> list[Registration]:
+    return sorted(fits, key=lambda one: -one.confidence)
+
+
+def _weighed(kept: Registration, other: Registration, gap: float) -> Registration:
+    """Two fits that differ cannot both be right. Two that agree may share a fault, so gain
+    nothing."""
+    ours, theirs = kept.confidence, 0 if gap < AGREEING else other.confidence
+    return kept._replace(
+        confidence=ours * (1 - theirs) / max(1 - ours * theirs, 1e-9), cycle_gap=gap
+    )

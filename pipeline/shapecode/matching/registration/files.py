@@ -1,52 +1,35 @@
 """What `shapecode register` writes about its specimens as a whole."""
 
-import textwrap
 from csv import DictReader
 from csv import Error as CsvError
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shapecode.geometry.frame import framed, upright_rotation
 from shapecode.geometry.mesh import Mesh
-from shapecode.geometry.neighbours import nearest_on
 from shapecode.io import ply
 from shapecode.io.derived import MARK, mark_of, origin_mark
 from shapecode.io.reading import reading
 from shapecode.io.writing import write_ply, write_tps
-from shapecode.matching.registration.collection import Registered, Registration
-from shapecode.report.figures import new_figure
-from shapecode.report.meshes import faded, position_colours, show_meshes
+from shapecode.matching.registration.collection import Registered
+from shapecode.matching.registration.landmarks import SurfaceLandmarks
+from shapecode.matching.registration.pair import Registration
+from shapecode.matching.registration.pictures import draw_components, draw_scores, draw_specimens
 from shapecode.storage.atomic import replacing, write_csv
 from shapecode.storage.versions import SHAPE_SPACE_FORMAT
 from shapecode.support.errors import BadFileError
 from shapecode.support.notes import tell
 from shapecode.support.text import unescape_formula
-from shapecode.support.types import Array
+from shapecode.support.types import Json
 
 COLLECTION = "collection"
 QUALITY = ["confidence", "spoilt", "covered", "stretch"]
-HEADER = ["specimen", *QUALITY, "failed", "repaired_via"]
-ACROSS, MOST_SPECIMENS = 6, 59
-BANDS = 12
-
-
-class BarycentricLandmarks:
-    """Each is held as weights on the corners of its nearest triangle."""
-
-    def __init__(self, template: Mesh, places: Array) -> None:
-        triangles, faces, weights = template.triangles, [], []
-        for place in places:
-            nearest = nearest_on(triangles, np.broadcast_to(place, (len(triangles), 3)))
-            faces.append(face := np.linalg.norm(nearest - place, axis=1).argmin())
-            first, *others = triangles[face]
-            along = (nearest[face] - first) @ np.linalg.pinv(others - first)
-            weights.append([1 - along.sum(), *along])
-        self.corners, self.weights = template.faces[faces], np.array(weights)
-
-    def on(self, vertices: Array) -> Array:
-        return np.einsum("nc,nck->nk", self.weights, vertices[self.corners])
+CHECKS = ["cycle_gap", "outlier"]  # these and `mirrored` are not in tables of 0.4.0
+HEADER = ["specimen", *QUALITY, "failed", "repaired_via", "mirrored", *CHECKS]
+SHOWN_COMPONENTS, DEVIATIONS = 3, 2
+OTHER_UNIT = 5  # a specimen so many times larger or smaller than most is in another unit
 
 
 class Specimen(NamedTuple):
@@ -68,8 +51,17 @@ def earlier_specimens(folder: Path, template: Mesh, targets: list[Path]) -> dict
     marks, found = set(map(origin_mark, targets)), {}
     try:
         with table.open(encoding="utf-8", newline="") as file:
-            rows = [{key: unescape_formula(row[key]) for key in HEADER} for row in DictReader(file)]
-        quality = [{key: float(row[key]) for key in QUALITY} for row in rows]
+            older = dict.fromkeys(["mirrored", *CHECKS], "")
+            rows = [
+                {key: unescape_formula((older | row)[key]) for key in HEADER}
+                for row in DictReader(file)
+            ]
+        quality: list[Json] = [
+            {key: float(row[key]) for key in QUALITY}
+            | {key: float(row[key] or "nan") for key in CHECKS}
+            | {"mirrored": row["mirrored"] == "1"}
+            for row in rows
+        ]
     except (KeyError, ValueError, TypeError, CsvError):
         raise BadFileError(table, "is not as this command wrote it; choose another -o") from None
     for row, values in zip(rows, quality, strict=True):
@@ -93,7 +85,7 @@ def write_collection(
     folder: Path,
     template: Mesh,
     specimens: dict[str, Specimen],
-    marks: BarycentricLandmarks | None,
+    marks: SurfaceLandmarks | None,
     up: str,
 ) -> None:
     """Write the specimens' quality, shape space, landmarks and picture to `folder`."""
@@ -101,7 +93,12 @@ def write_collection(
     done = Registered(template, dict(enumerate(named.values())))
     space = done.shape_space()
     quality = (
-        [name, *(f"{getattr(one, key):.4f}" for key in QUALITY), str(int(one.failed)), via]
+        [
+            name,
+            *(f"{getattr(one, key):.4f}" for key in QUALITY),
+            *(str(int(one.failed)), via, str(int(one.mirrored))),
+            *("" if np.isnan(value := getattr(one, key)) else f"{value:.4f}" for key in CHECKS),
+        ]
         for name, (one, via) in specimens.items()
     )
     write_csv(folder / "quality.csv", HEADER, quality)
@@ -127,29 +124,28 @@ def write_collection(
         tell(
             folder / "landmarks.tps", "is an earlier run's; give --landmarks to bring it up to date"
         )
-    draw_specimens(folder / "sheet.png", done.template, named, space.aligned, up)
+    _tell_other_units(dict(zip(named, space.sizes, strict=True)))
+    steps = (
+        DEVIATIONS
+        * np.sqrt(space.variances[:SHOWN_COMPONENTS, None, None])
+        * space.components[:SHOWN_COMPONENTS]
+    )
+    for stale in folder.glob("pc[0-9]_*us.ply"):
+        stale.unlink()
+    for (number, step), (word, sign) in product(enumerate(steps, 1), (("minus", -1), ("plus", 1))):
+        with replacing(folder / f"pc{number}_{word}.ply") as draft:
+            write_ply(draft, space.mean + sign * step, template.faces, [f"{MARK}a collection"])
+    draw_specimens(folder / "sheet.png", template, named, space.aligned, marks, up)
+    draw_scores(folder / "scores.png", named, space)
+    draw_components(folder / "components.png", template, space, steps, up)
 
 
-def draw_specimens(
-    path: Path, template: Mesh, specimens: dict[str, Registration], aligned: Array, up: str
-) -> None:
-    """The least confident come first. Bands show sliding, and what is in doubt is grey."""
-    rotation, names, used = upright_rotation(up), list(specimens), np.unique(template.faces)
-    order = np.argsort([one.confidence for one in specimens.values()], kind="stable")
-    stood = framed(template.vertices, template.vertices[used], rotation)
-    dark = np.floor(BANDS * stood).sum(axis=1, keepdims=True) % 2
-    colours = position_colours(stood, template.faces) * (1 - 0.2 * dark)
-    panels = [("template", "", template.vertices, colours)]
-    for at in order[:MOST_SPECIMENS]:
-        one = specimens[names[at]]
-        note = f"confidence {one.confidence:.2f}" + (": failed" if one.failed else "")
-        panels.append((names[at], note, aligned[at], faded(colours, one.vertex_confidence)))
-    across, down = min(len(panels), ACROSS), -(-len(panels) // ACROSS)
-    figure = new_figure(2 * across, 2.3 * down)
-    for at, (name, note, vertices, painted) in enumerate(panels, 1):
-        axes = figure.add_subplot(down, across, at)
-        show_meshes(axes, (framed(vertices, vertices[used], rotation), template.faces, painted))
-        axes.set_title(textwrap.fill(name[-56:], 28), size=8)
-        axes.set_xlabel(note, size=8, color="C3" if note.endswith("failed") else "0.3")
-    with replacing(path) as draft:
-        figure.savefig(draft, format="png", dpi=130)
+def _tell_other_units(sizes: dict[str, float]) -> None:
+    usual = np.sort([*sizes.values()])[len(sizes) // 2]
+    for name, size in sizes.items():
+        if not 1 / OTHER_UNIT < size / usual < OTHER_UNIT:
+            tell(
+                Path(name),
+                f"it is {size / usual:.3g} times the size of most specimens, so it seems to be in "
+                "other units; its centroid size and landmarks stay in those",
+            )

@@ -10,10 +10,11 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from shapecode.geometry.arap import ArapSolver, Cells, kabsch_rotations, rotate, unit
+from shapecode.geometry.arap import ArapSolver, Cells, Pose, kabsch_rotations, rotate, unit
 from shapecode.geometry.mesh import area_vectors, unit_normals
 from shapecode.geometry.neighbours import nearest_on
-from shapecode.geometry.surface import Surface, outward_faces, subdivided
+from shapecode.geometry.surface import CoarseSurface, Surface, finest, subdivided
+from shapecode.matching.methods.drape.refinement import skin_points
 from shapecode.support.types import Array
 
 LONGEST_EDGE = 0.025
@@ -26,16 +27,15 @@ FAR = 0.03  # the gap at which a pull has half its weight
 OFF = 0.03  # a vertex this far from the target has nothing under it, as over a hole
 COLLAPSED = 0.05  # of a triangle's area in the template
 REPAIR_ROUNDS, SMOOTHING_STEPS = 8, 4
-TRIES = 4
+TRIES, COVER_SAMPLES = 4, 30_000
 
 
 class TargetSurface:
     def __init__(self, surface: Surface) -> None:
-        outward = outward_faces(surface.vertices, surface.faces)
-        vertices, faces = subdivided(surface.vertices, outward, LONGEST_EDGE)
+        vertices, faces = subdivided(surface.vertices, surface.outward, LONGEST_EDGE)
         self.triangles = vertices[faces]
         self.normals, self.middles = unit_normals(self.triangles), self.triangles.mean(axis=1)
-        self._tree = KDTree(self.keys(self.middles, self.normals))
+        self._tree = KDTree(self.keys(self.middles, self.normals), balanced_tree=False)
 
     @staticmethod
     def keys(points: Array, normals: Array) -> Array:
@@ -64,8 +64,11 @@ class TemplateFit(NamedTuple):
 def fit_template(
     template: Surface, target: Surface, places: Array, found: Array, whole: bool
 ) -> TemplateFit:
-    """`places` (V, 3) are where a match put the vertices; only those `found` are believed."""
-    faces, surface = outward_faces(template.vertices, template.faces), TargetSurface(target)
+    """`places` (V, 3) are where a match put the vertices; only those `found` are believed.
+
+    A coarse template is fitted first, and the result is that of its fine surface.
+    """
+    faces, surface = template.outward, TargetSurface(finest(target))
     cells = Cells.of_mesh(template.vertices, faces)
     scale = 1 if whole else _scale(cells, places, found)
     cells = cells.scaled(scale)
@@ -76,22 +79,49 @@ def fit_template(
         goals[found] = _goals(points[found], facing[found], surface, whole)
         points = solver.global_step(rotations, goals, pull)
         rotations = solver.local_step(points, rotations)[0]
+    after, before = (
+        np.linalg.norm(one[solver.here] - one[solver.there], axis=1) + 1e-12
+        for one in (points, cells.points)
+    )
+    spacing = cells.spacing
+    if isinstance(template, CoarseSurface):
+        faces, cell_of = template.fine.outward, template.cell_of
+        fine = Cells.of_mesh(template.fine.vertices, faces).scaled(scale)
+        points = skin_points(
+            cells, Pose(points, _gradients(solver, points, rotations)), fine.points, cell_of
+        ).points
+        cells, normals, rotations, found = (
+            fine,
+            unit(fine.normals),
+            rotations[cell_of],
+            found[cell_of],
+        )
     below, upward = surface.project(points, rotate(rotations, normals), TRIES)
     on_target = found & (np.linalg.norm(below - points, axis=1) < OFF)
     if not whole:  # what lies past the rim must not be swept up onto it
-        on_target &= np.linalg.norm(np.cross(below - points, upward), axis=1) < cells.spacing / 2
+        on_target &= np.linalg.norm(np.cross(below - points, upward), axis=1) < spacing / 2
     dropped = np.where(on_target[:, None], below, points)
     laid, spoilt = _repair_folds(cells, faces, surface, dropped, on_target)
-    after, before = (
-        np.linalg.norm(one[solver.here] - one[solver.there], axis=1) + 1e-12
-        for one in (laid, cells.points)
-    )
-    stretch = np.abs(np.log(after / before)).mean()
-    marks = np.vstack([laid, laid[faces].mean(axis=1)])
-    covered = KDTree(marks).query(surface.middles)[0] < max(OFF / 2, cells.spacing)
-    return TemplateFit(
-        laid, scale * rotations, on_target, spoilt, float(covered.mean()), float(stretch)
-    )
+    marks = np.vstack([laid, laid[faces].mean(axis=1)] if len(laid) < COVER_SAMPLES else [laid])
+    some = surface.middles[:: len(surface.middles) // COVER_SAMPLES + 1]
+    covered = KDTree(marks, balanced_tree=False).query(some)[0] < max(OFF / 2, spacing)
+    stretch = float(np.abs(np.log(after / before)).mean())
+    return TemplateFit(laid, scale * rotations, on_target, spoilt, float(covered.mean()), stretch)
+
+
+def _gradients(solver: ArapSolver, points: Array, rotations: Array) -> Array:
+    """The matrix (N, 3, 3) that best takes each cell's edges at rest to where they now are."""
+    rest, here, there = solver.cells.points, solver.here, solver.there
+    moments, spreads = _edge_moments(here, points[here] - points[there], rest[here] - rest[there])
+    caution = RIDGE * np.trace(spreads, axis1=1, axis2=2)[:, None, None] + 1e-30
+    return (moments + caution * rotations) @ np.linalg.inv(spreads + caution * np.eye(3))
+
+
+def _edge_moments(owners: Array, after: Array, before: Array) -> Array:
+    """(2, N, 3, 3): for each owner, the sums of after beforeᵀ and of before beforeᵀ."""
+    outer = (np.hstack([after, before])[:, :, None] * before[:, None]).reshape(-1, 18)
+    sums = csr_array((np.ones(len(outer)), (owners, np.arange(len(outer))))) @ outer
+    return sums.reshape(-1, 2, 3, 3).swapaxes(0, 1)
 
 
 def _scale(cells: Cells, places: Array, found: Array) -> float:
@@ -107,10 +137,9 @@ def _scale(cells: Cells, places: Array, found: Array) -> float:
 def _follow_match(solver: ArapSolver, places: Array, found: Array) -> tuple[Array, Array]:
     """The template bent along the match. What was not found keeps its shape."""
     rest = solver.cells.points
-    steps = np.hstack([places[solver.here] - places[solver.there], solver.edges])
-    steps *= (found[solver.here] & found[solver.there])[:, None]
-    outer = (steps[:, :, None] * solver.edges[:, None]).reshape(-1, 18)
-    moments = csr_array((np.ones(len(outer)), (solver.here, np.arange(len(outer))))) @ outer
+    both = (found[solver.here] & found[solver.there])[:, None]
+    steps = both * (places[solver.here] - places[solver.there])
+    moments = _edge_moments(solver.here, steps, both * solver.edges).swapaxes(0, 1).reshape(-1, 18)
     for _ in range(WINDOW_ROUNDS):
         moments = solver.cells.touching @ moments
     kept = np.flatnonzero(found)

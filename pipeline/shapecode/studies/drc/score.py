@@ -49,7 +49,7 @@ class GeodesicError:
 
     def among(self, vertices: Array) -> Array:
         ours = self.surface.from_file[vertices]
-        return np.stack([self.graph.distances([vertex])[0, ours] for vertex in ours])
+        return self.graph.distances(ours)[:, ours]
 
 
 def score_maps(

@@ -18,7 +18,7 @@ from shapecode.io.writing import write_off
 from shapecode.matching.analysis import SIGNATURE_COLUMNS, UnmatchableError, analyse
 from shapecode.matching.running import run_matcher
 from shapecode.matching.settings import AnalysisSettings, matcher_settings
-from shapecode.matching.shape import AnalysedShape, which_is_part
+from shapecode.matching.shape import AnalysedShape
 from shapecode.storage.records import read_rows, write_json, write_rows
 from shapecode.studies.drc.files import (
     Examples,
@@ -138,8 +138,8 @@ def match_pairs(
 
     for index, pair in enumerate(listed):
         source, target = side(pair, "source"), side(pair, "target")
-        started, part = time.process_time(), which_is_part(source.outline, target.outline)
-        found = run_matcher(module, source, target, part, own)
+        started = time.process_time()
+        found = run_matcher(module, source, target, "auto", own)
         arrays[f"{index} seconds"] = time.process_time() - started
         arrays[f"{index} confidence"] = np.nan if found.confidence is None else found.confidence
         arrays |= {f"{index} {key}": getattr(found, key) for key in ("anchors", "sparse", "dense")}

@@ -1,5 +1,6 @@
 """Try poses on coarse cells, where a fit takes a few hundredths of a second."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from shapecode.support.types import Array
 
 STAGES = [Stage(12, 0.4, 0.12), Stage(12, 0.8, 0.08)]
 WINDOW = 0.15
+CURVATURE_ROUNDS = 2
 PENALTY = 0.05  # on a pair's misfit, so that a foot does not jump to the foot beside it
 PIN_COST = 0.2
 ANCHORS = 200  # of a map that is started from again
@@ -84,6 +86,12 @@ class CoarsePair:
         window = np.exp(-((among / WINDOW) ** 2))
         self._window = window / window.sum(axis=1, keepdims=True)
 
+    @cached_property
+    def curvatures(self) -> tuple[Array, Array]:
+        """Of both shapes' fine cells. A part's are smaller, so more of them span the distance."""
+        rounds = round(CURVATURE_ROUNDS / self.share)
+        return self.fine_moving.curvatures(rounds), self.fine_fixed.curvatures(CURVATURE_ROUNDS)
+
     def from_map(self, targets: Array) -> Trial:
         """`targets` holds the fixed shape's node for each of the moving shape's first few."""
         matches = np.c_[np.arange(len(targets)), targets]
@@ -108,7 +116,9 @@ class CoarsePair:
     def fit_from(self, pose: Pose, penalties: Array) -> Trial:
         penalties = penalties.astype(np.float32, copy=False)
         return Trial(
-            arap_icp(self.solver, self.fixed, pose, STAGES, self.whole, penalties), self, penalties
+            arap_icp(self.solver, self.fixed, pose, STAGES, self.whole, penalties),
+            self,
+            penalties,
         )
 
     def landmark_cost(self, fit: Fit) -> float:

@@ -154,10 +154,8 @@ def piecewise_rigid_poses(pair: CoarsePair, count: int) -> Iterator[Pose]:
         prices += PRICE * (load - 1).clip(-1, 1)
 
 
-def _seam(
-    points: Array, weights: Array, parent: Placements, child: Placements
-) -> tuple[Array, Array]:
-    """Two factors, whose product is the mean square by which two placements part at their seam."""
+def _seam(points: Array, weights: Array, parent: Placements, child: Placements) -> Array:
+    """The cost of each two placements, from the mean square by which they part at their seam."""
     lifted = np.c_[points, np.ones(len(points))]
     root = np.linalg.cholesky((weights * lifted.T) @ lifted / weights.sum() + 1e-9 * np.eye(4))
     a, b = (
@@ -165,17 +163,16 @@ def _seam(
         for each in (parent, child)
     )
     left = np.c_[-2 * a, (a**2).sum(axis=1), np.ones(len(a))]
-    return left.astype(np.float32), np.c_[b, np.ones(len(b)), (b**2).sum(axis=1)].astype(np.float32)
+    right = np.c_[b, np.ones(len(b)), (b**2).sum(axis=1)]
+    squares = abs(left.astype(np.float32) @ right.T.astype(np.float32))
+    return TEAR * np.sqrt(squares) + WIDE_TEAR * squares
 
 
-def _cheapest(
-    costs: list[Array], order: Array, parents: Array, seams: list[tuple[Array, Array]]
-) -> Array:
+def _cheapest(costs: list[Array], order: Array, parents: Array, seams: list[Array]) -> Array:
     """Each patch's placement in the cheapest whole."""
     replies = {}
-    for patch, (left, right) in zip(order[:0:-1], seams[::-1], strict=True):
-        squares = abs(left @ right.T)
-        totals = TEAR * np.sqrt(squares) + WIDE_TEAR * squares + costs[patch].astype(np.float32)
+    for patch, gaps in zip(order[:0:-1], seams[::-1], strict=True):
+        totals = gaps + costs[patch].astype(np.float32)
         replies[patch] = totals.argmin(axis=1)
         costs[parents[patch]] += totals[np.arange(len(totals)), replies[patch]]
     chosen = np.full(len(costs), costs[order[0]].argmin())

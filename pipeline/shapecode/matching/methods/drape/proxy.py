@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from shapecode.geometry.arap import Cells, tangent_frames
 from shapecode.geometry.geodesics import Graph
-from shapecode.geometry.surface import Surface, outward_faces, subdivided
+from shapecode.geometry.mesh import MIRROR
+from shapecode.geometry.surface import Surface, subdivided
 from shapecode.matching.analysis import GeodesicSamples
 from shapecode.support.types import Array
 
@@ -33,19 +33,13 @@ class Proxy(NamedTuple):
     @classmethod
     def of(cls, shape: GeodesicSamples) -> "Proxy":
         surface = shape.surface
-        outward = outward_faces(surface.vertices, surface.faces)
-        vertices, faces = subdivided(surface.vertices, outward, LONGEST_EDGE)
-        graph = Graph.of_edges(vertices, faces)
-        seeds = graph.spread(shape.features.vertices, CELLS)
-        edges = csr_array((graph.lengths, graph.neighbours, graph.starts))
-        nearest = dijkstra(edges, indices=seeds, min_only=True, return_predecessors=True)[2]
-        order = np.argsort(seeds)
-        cell_of = order[np.searchsorted(seeds[order], nearest)]
+        vertices, faces = subdivided(surface.vertices, surface.outward, LONGEST_EDGE)
+        cell_of = Graph.of_edges(vertices, faces).farthest_cells(shape.features.vertices, CELLS)[1]
         cells = Cells.of_mesh(vertices, faces).merged(cell_of)
         # Noise adds area and shortens mean normals, both by this factor. Undo that.
         smooth = float(np.median(np.linalg.norm(cells.normals, axis=1)).clip(0.1))
         cells = cells._replace(points=cells.points / smooth**0.5, normals=cells.normals / smooth)
-        distances = cells.paths.distances(np.arange(NODES)).astype(np.float32)
+        distances = cells.paths.distances(np.arange(NODES), np.float32)
         cell_of = cell_of[: len(surface.vertices)]
         return cls(shape, smooth**-0.5, cells, cell_of, distances, _bearings(cells, distances))
 
@@ -61,11 +55,24 @@ class Proxy(NamedTuple):
         """With its cells and vertices elsewhere, and brought back to its area."""
         scale = np.sqrt(self.cells.areas.sum() / cells.areas.sum())
         cells = cells.scaled(scale)
-        distances = cells.paths.distances(np.arange(NODES)).astype(np.float32)
+        distances = cells.paths.distances(np.arange(NODES), np.float32)
         bearings = _bearings(cells, distances)
         return self._replace(
             cells=cells, distances=distances, bearings=bearings, altered=scale * vertices
         )
+
+    def mirrored(self) -> "Proxy":
+        """Reflected in x. Its `surface` stays as it was."""
+        cells = self.cells._replace(
+            points=self.cells.points * MIRROR, normals=self.cells.normals * MIRROR
+        )
+        return self._replace(
+            cells=cells, bearings=self.bearings.conj(), altered=self.vertices * MIRROR
+        )
+
+    @property
+    def nodes(self) -> Cells:
+        return self.cells.merged(self.nodes_of_cells())
 
     def nodes_of_cells(self, count: int = NODES) -> Array:
         """For each cell, the nearest of the first `count` nodes."""

@@ -5,6 +5,8 @@ is too long buckles, or strays onto the one beside it. The trunk still fits, and
 belong together. A rough map follows from those, and the rest shape is stretched as it says.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
@@ -81,7 +83,7 @@ def map_by_tips(trial: Trial) -> Array:
     trunk = np.flatnonzero(returns & (remoteness < np.quantile(remoteness, TRUNK_SHARE)))
     if not len(trunk):
         return forward
-    tips = _tips(ours), _tips(theirs)
+    tips = limb_tips(ours), limb_tips(theirs)
     # Less their mean, a tip's distances to the trunk do not depend on its limb's length.
     a, b = ours[tips[0]][:, trunk], theirs[tips[1]][:, forward[trunk]]
     costs = (a[:, None] - b).std(axis=2).clip(max=ANOTHER_TIP)
@@ -107,7 +109,8 @@ def adapt_rest_shape(trial: Trial, targets: Array) -> Proxy:
     return moving.reshaped(moving.cells.stretched(points, matrices), vertices)
 
 
-def _tips(distances: Array) -> Array:
+def limb_tips(distances: Array) -> Array:
+    """The nodes that are more remote than any near them, from distances (nodes, nodes)."""
     remoteness = distances.mean(axis=1)
     return np.flatnonzero(remoteness >= np.where(distances < TIP_RADIUS, remoteness, 0).max(axis=1))
 
@@ -128,9 +131,10 @@ def _stretches(points: Array, before: Array, after: Array) -> Array:
     changes = (after[here, there] / spans).clip(1 / MOST_STRETCH, MOST_STRETCH) - 1
     weights = spans * np.exp(-((spans / WINDOW) ** 2))
     weights /= np.bincount(here, weights)[here]
-    normal, pulls = np.zeros((len(points), 9, 9)), np.zeros((len(points), 9))
-    np.add.at(normal, here, weights[:, None, None] * terms[:, :, None] * terms[:, None])
-    np.add.at(pulls, here, (weights * changes)[:, None] * terms)
+    bounds = np.searchsorted(here, np.arange(len(points) + 1))
+    weighted = weights[:, None] * terms
+    sums = [weighted[a:b].T @ np.c_[terms[a:b], changes[a:b]] for a, b in pairwise(bounds)]
+    normal, pulls = np.array(sums)[..., :9], np.array(sums)[..., 9]
     change = np.linalg.solve(normal + RIDGE * np.eye(9), pulls[..., None]).reshape(-1, 3, 3)
     scales, axes = np.linalg.eigh(np.eye(3) + change)
     return axes * scales.clip(1 / MOST_STRETCH, MOST_STRETCH)[:, None] @ axes.swapaxes(1, 2)

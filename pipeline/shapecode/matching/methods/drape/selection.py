@@ -3,19 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from shapecode.matching.methods.drape.coarse_pair import ANCHORS, CoarsePair, Trial
-from shapecode.matching.methods.drape.fitting import Fit
+from shapecode.matching.methods.drape.fitting import Fit, no_penalties
 from shapecode.matching.methods.drape.piecing import piecewise_rigid_poses
-from shapecode.matching.methods.drape.proxy import Proxy
+from shapecode.matching.methods.drape.proxy import NODES, Proxy
 from shapecode.matching.methods.drape.refinement import refine, repair_tears, untwist
+from shapecode.matching.methods.drape.rigid import rigid_fit
 from shapecode.matching.methods.drape.search import SAMPLES, distinct, find_starts
 from shapecode.matching.settings import DrapeSettings
 from shapecode.support.types import Array
 
 GOOD_FIT = 0.05  # a whole fit that costs less needs no other kind of start
 PART_SHARES = np.geomspace(0.1, 1, 9)
+CURVATURE_COST = 0.04
 CLOSE = 1.2  # fits within this ratio of the best are refined too
 # Poses of like bodies cost up to 0.075, and unlike things from 0.09.
 BAD_COST, COST_WIDTH = 0.084, 0.005
@@ -30,19 +33,18 @@ MAX_GAP = 0.05
 class Outcome(NamedTuple):
     trial: Trial
     fit: Fit  # on fine cells
-    rivals: list[
-        tuple[float, Array]
-    ]  # for each other map, ln(its cost / ours) and its `coarse_map`
+    agreement: float  # of curvatures
+    rivals: list[tuple[float, Array]]  # each other map's ln(its cost / ours), and its `coarse_map`
 
 
 def whole_trials(first: Proxy, second: Proxy, pins: Array, settings: DrapeSettings) -> list[Trial]:
     """Only a shape free of fused limbs can bend as the other does, so either may have to move."""
     pair = CoarsePair(first, second, None, pins)
-    trials = _from_search(pair, settings.guesses, settings.starts)
+    trials = [*search_trials(pair, settings.guesses, settings.starts), rigid_trial(pair)]
     if min(trial.cost for trial in trials) > GOOD_FIT:
         trials += map(pair.from_pose, piecewise_rigid_poses(pair, settings.pieced_starts))
         exchanged = CoarsePair(second, first, None, pins[:, ::-1])
-        trials += _from_search(exchanged, settings.guesses, settings.starts // 2)
+        trials += search_trials(exchanged, settings.guesses, settings.starts // 2)
     return trials
 
 
@@ -50,7 +52,7 @@ def part_trials(part: Proxy, whole: Proxy, pins: Array, settings: DrapeSettings)
     """Fits of a part to the whole, at each of its possible scales."""
     pairs = (CoarsePair(part, whole, share, pins) for share in PART_SHARES)
     guesses, starts = settings.guesses, (settings.starts + 1) // 2
-    return [trial for pair in pairs for trial in _from_search(pair, guesses, starts)]
+    return [trial for pair in pairs for trial in search_trials(pair, guesses, starts)]
 
 
 def select_best(trials: list[Trial], first: Proxy, second: Proxy, finalists: int) -> Outcome:
@@ -61,20 +63,39 @@ def select_best(trials: list[Trial], first: Proxy, second: Proxy, finalists: int
     close = [trial for trial in trials[:finalists] if trial.cost <= CLOSE * trials[0].cost]
     polished = [repair_tears(untwist(_restarted(trial))) for trial in close]
     fits = [refine(trial) for trial in polished]
-    # A part's fine cells shrink with its scale, so their costs cannot be compared.
-    costs = [
-        trial.score + (fit.cost - trial.fit.cost) * trial.pair.whole
-        for fit, trial in zip(fits, polished, strict=True)
+    agreements = list(map(curvature_agreement, polished, fits))
+    scores = [
+        trial.cost + CURVATURE_COST * (1 - one)
+        for trial, one in zip(polished, agreements, strict=True)
     ]
-    best = int(np.argmin(costs))
-    ratios = [cost / costs[best] for cost in costs]
+    best = int(np.argmin(scores))
+    ratios = [score / scores[best] for score in scores]
     ratios += [trial.cost / trials[0].cost for trial in trials[len(close) :]]
     rivals = [
         (float(np.log(ratio)), coarse_map(trial, first))
         for ratio, trial in zip(ratios, polished + trials[len(close) :], strict=True)
         if trial is not polished[best]
     ]
-    return Outcome(polished[best], fits[best], rivals)
+    return Outcome(polished[best], fits[best], agreements[best], rivals)
+
+
+def rigid_trial(pair: CoarsePair) -> Trial:
+    """From the best fit with no bending."""
+    return pair.fit_from(rigid_fit(pair.solver.cells, pair.fixed).pose, no_penalties(NODES))
+
+
+def hinted_trial(source: Proxy, target: Proxy, pins: Array, hint: Array) -> Trial:
+    """From a map (V,) between the surfaces' vertices that was found in another way."""
+    vertices = KDTree(source.vertices).query(source.cells.points[:ANCHORS])[1]
+    targets = target.nodes_of_cells()[target.cell_of[hint[vertices]]]
+    return CoarsePair(source, target, None, pins).from_map(targets)
+
+
+def curvature_agreement(trial: Trial, fit: Fit) -> float:
+    """The correlation of curvatures at matched fine cells. Bending cannot forge a face or a
+    hoof."""
+    ours, theirs = trial.pair.curvatures
+    return float(np.nan_to_num(np.corrcoef(ours, theirs[fit.forward])[0, 1]))
 
 
 def coarse_map(trial: Trial, first: Proxy) -> Array:
@@ -82,7 +103,8 @@ def coarse_map(trial: Trial, first: Proxy) -> Array:
     return (trial.fit.forward if trial.bends(first) else trial.fit.backward)[:SAMPLES]
 
 
-def _from_search(pair: CoarsePair, guesses: int, count: int) -> list[Trial]:
+def search_trials(pair: CoarsePair, guesses: int, count: int) -> list[Trial]:
+    """Fits from the best `count` maps that keep geodesic distances."""
     maps = find_starts(pair.ours, pair.theirs, pair.share, guesses, pair.pinned)
     return [pair.from_map(targets) for targets in maps[:count]]
 
@@ -97,6 +119,14 @@ def _restarted(trial: Trial) -> Trial:
         ]
     again = [pair.from_map(trial.fit.forward[:ANCHORS]) for pair in pairs]
     return min([trial, *again], key=lambda each: each.cost)
+
+
+def misfit(outcome: Outcome) -> float:
+    """The winner's score, on one scale for wholes and parts."""
+    trial = outcome.trial
+    return trial.cost * (1 if trial.pair.whole else PART_FACTOR) + CURVATURE_COST * (
+        1 - outcome.agreement
+    )
 
 
 def map_confidence(outcome: Outcome, first: Proxy, second: Proxy) -> tuple[float, Array]:
