@@ -66,15 +66,14 @@ def mutated_glb(content, rng):
 
 
 def table_readers():
-    from helpers import ball
     from shapecode.datasets.label_files import _listed, read_labels
+    from shapecode.datasets.landmark_files import read_landmark_file
     from shapecode.datasets.own import list_shapes
 
-    mesh = ball(1)
     return [
         lambda path: list_shapes(path, {}),
         lambda path: read_labels(path, {"vertices": path.read_bytes().count(b"\n")}),
-        lambda path: read_template_landmarks(path, mesh),
+        read_landmark_file,
         lambda path: list(_listed(path)),
     ]
 

@@ -19,7 +19,7 @@ from shapecode.matching.methods import drc, ravac
 from shapecode.matching.methods.drc import make_examples
 from shapecode.matching.methods.drc.recognition import SHIPPED, FoldedSvms, shipped_svm
 from shapecode.matching.settings import AnalysisSettings, DrcSettings, matcher_settings
-from shapecode.matching.shape import AnalysedShape
+from shapecode.matching.shape import AnalysedShape, likely_parts
 from shapecode.storage.records import read_json
 from shapecode.studies.drc.score import (
     GeodesicError,
@@ -77,9 +77,9 @@ def test_a_cut_is_seen_as_a_part_and_its_scale_is_searched():
     )
     part = mesh_of(whole.vertices[kept], corners.reshape(-1, 3))
     ours, theirs, measure = analysed(part), analysed(whole), GeodesicError(whole)
-    assert which_is_part(ours.outline, theirs.outline) == "source"
-    assert which_is_part(theirs.outline, ours.outline) == "target"
-    assert which_is_part(theirs.outline, theirs.outline) == "neither"
+    assert likely_parts(ours.outline, theirs.outline)[0] == "source"
+    assert likely_parts(theirs.outline, ours.outline)[0] == "target"
+    assert likely_parts(theirs.outline, theirs.outline)[0] == "neither"
     searched, assumed = (match(ours, theirs, "ravac", part) for part in ("source", "neither"))
     assert searched.distortion < assumed.distortion
     assert (

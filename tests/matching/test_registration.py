@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from sklearn.decomposition import PCA
 
 from helpers import TESTS, ball, creature, mesh_of
-from shapecode.api import BadFileError, ShapecodeError, match, register
+from shapecode.api import ShapecodeError, match, register
 from shapecode.api import matching as front
 from shapecode.cli.main import main
 from shapecode.cli.register import _is_result
@@ -26,7 +26,7 @@ from shapecode.geometry.sampling import sample_surface
 from shapecode.geometry.surface import Surface
 from shapecode.io.derived import origin_mark
 from shapecode.io.writing import write_off, write_ply
-from shapecode.matching.registration import collection as registering
+from shapecode.matching.registration import pair as registering
 from shapecode.matching.registration.fitting import fit_template
 from shapecode.matching.registration.shape_space import shape_space
 from shapecode.matching.settings import DrapeSettings
@@ -173,18 +173,32 @@ def test_a_target_beside_its_own_result_is_still_a_target(tmp_path):
     ]
 
 
-def test_a_failed_specimen_is_repaired_by_way_of_a_sound_one(monkeypatch):
-    targets, real = [animal(pose) for pose in (1, 2)], registering.register_pair
+def spoil(monkeypatch, target, always):
+    """The direct fit to this target is turned round, and with `always` so is the second try."""
+    real = registering.register_pair
 
-    def failing(template, target, *more):
-        found = real(template, target, *more)
-        direct = template.mesh is TEMPLATE and target.mesh is targets[1]
-        return found._replace(confidence=0.1, vertices=0 * found.vertices) if direct else found
+    def failing(template, given, part, settings, hint):
+        found = real(template, given, part, settings, hint)
+        if template.mesh is TEMPLATE and given.mesh is target and (always or hint is None):
+            return found._replace(confidence=0.1, vertices=found.vertices[::-1])
+        return found
 
     monkeypatch.setattr(registering, "register_pair", failing)
+
+
+def test_a_failed_specimen_is_repaired_by_way_of_a_sound_one(monkeypatch):
+    targets = [animal(pose) for pose in (1, 2)]
+    spoil(monkeypatch, targets[1], always=False)
     repaired = register(TEMPLATE, targets, keep_clutter=True).specimens[1]
-    assert repaired.via == 0 and not repaired.failed
+    assert repaired.via == 0 and not repaired.failed and repaired.cycle_gap < 0.03
     assert np.linalg.norm(repaired.vertices - targets[1].vertices, axis=1).mean() < 0.03 * SIZE
+
+
+def test_a_helper_does_not_lend_its_confidence(monkeypatch):
+    targets = [animal(pose) for pose in (1, 2)]
+    spoil(monkeypatch, targets[1], always=True)
+    helper, other = register(TEMPLATE, targets, keep_clutter=True).specimens.values()
+    assert not helper.failed and other.confidence <= 0.1 and other.cycle_gap > 0.05
 
 
 def test_the_shape_space_agrees_with_scipy_and_scikit_learn_and_ignores_failures():
@@ -202,49 +216,6 @@ def test_the_shape_space_agrees_with_scipy_and_scikit_learn_and_ignores_failures
     peer = PCA(5).fit(space.aligned[:6].reshape(6, -1))
     assert space.variances == pytest.approx(peer.explained_variance_)
     assert abs(space.scores) == pytest.approx(abs(peer.transform(space.aligned.reshape(7, -1))))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "nose 3\n",
-        "# mine\n\n3\tnose\r\n",
-        'Skull\nName,Vertex\n"nose",3.0,\n,,\n',
-        "\ufeffname;x;y;z\nnose;{};{};{}\n",
-        "{} {} {} nose",
-        "z,note,name,y,x\n{2},checked,nose,{1},{0}",
-        "x y z name\n{} {} {} nose",
-    ],
-)
-def test_landmarks_are_read_however_they_are_typed(tmp_path, text):
-    (tmp_path / "marks").write_text(text.format(*TEMPLATE.vertices[3]))
-    (name, place), *others = read_template_landmarks(tmp_path / "marks", TEMPLATE).items()
-    assert (name, others) == ("nose", []) and place == pytest.approx(TEMPLATE.vertices[3])
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("a;0,1;0,2;0,1", "decimal points"),
-        ("1 2", "one vertex index"),
-        ("999999", "run from 0"),
-        ("a 1\na 2", "second landmark"),
-        ("500 0 0", "units"),
-        ("name,x,y,z", "needs 1 to"),
-    ],
-)
-def test_doubtful_landmarks_are_refused(tmp_path, text, cause):
-    (tmp_path / "marks").write_text(text)
-    with pytest.raises(BadFileError, match=cause):
-        read_template_landmarks(tmp_path / "marks", TEMPLATE)
-
-
-def test_a_quoted_landmark_name_keeps_its_comma(tmp_path):
-    (tmp_path / "marks").write_text('"nose, tip",3\n"ear #2; left",4 # mine\n')
-    assert list(read_template_landmarks(tmp_path / "marks", TEMPLATE)) == [
-        "nose, tip",
-        "ear #2; left",
-    ]
 
 
 def test_a_second_run_adds_its_specimens_under_the_names_of_their_files(

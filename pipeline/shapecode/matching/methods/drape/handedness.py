@@ -1,8 +1,8 @@
 """Whether two shapes are mirror images, as a left and a right bone are.
 
 Bending alone cannot tell: a twisted bone fits its mirror image about as well as one pose fits
-another. So the mirrored source must fit better with almost no bending, and must not be symmetric
-itself.
+another. So the mirrored source must fit better with almost no bending, and neither shape may be
+symmetric itself.
 """
 
 import numpy as np
@@ -36,7 +36,7 @@ def are_mirror_images(source: Proxy, target: Proxy, direct: Fit) -> bool:
     if rigid_fit(mirror.nodes, theirs).gap >= rigid_fit(source.nodes, theirs).gap:
         return False
     mirrored = refine(rigid_trial(CoarsePair(mirror, target, None, NO_PINS)))
-    return mirrored.cost < BETTER * direct.cost and not is_symmetric(source)
+    return mirrored.cost < BETTER * direct.cost and not any(map(is_symmetric, (source, target)))
 
 
 def is_symmetric(shape: Proxy) -> bool:

@@ -26,6 +26,7 @@ ROLL_PULL = 0.02
 TIP_RADIUS = 0.22  # a tip is the most remote node this near
 TRUNK_SHARE, ROUND_TRIP, TRUNK_ANCHORS = 0.7, 0.08, 80
 ANOTHER_TIP = 0.12
+CORE_SHARE, LIMBS_APART = 0.55, 0.4
 TIP_VOTES, SOFTENING = 3, 0.03
 WINDOW, RIDGE = 0.15, 0.02
 MOST_STRETCH = 2.5
@@ -113,6 +114,24 @@ def limb_tips(distances: Array) -> Array:
     """The nodes that are more remote than any near them, from distances (nodes, nodes)."""
     remoteness = distances.mean(axis=1)
     return np.flatnonzero(remoteness >= np.where(distances < TIP_RADIUS, remoteness, 0).max(axis=1))
+
+
+def sidedness(trial: Trial) -> float:
+    """Up to 1: how well the map keeps which of two limbs each part of the trunk is nearer to.
+
+    It is the least correlation over all pairs of limbs, so one exchanged pair lowers it.
+    """
+    pair, forward = trial.pair, trial.fit.forward
+    if not pair.whole:
+        return 1.0
+    ours, theirs = pair.ours.distances, pair.theirs.distances
+    tips, remoteness = limb_tips(ours), ours.mean(axis=1)
+    trunk = remoteness < np.quantile(remoteness, CORE_SHARE)
+    here, there = ours[tips], theirs[forward[tips]][:, forward]
+    first, second = np.nonzero(np.triu(np.minimum(here, there)[:, tips] > LIMBS_APART))
+    a, b = ((one[first] - one[second])[:, trunk] for one in (here, there))
+    a, b = (unit(one - one.mean(axis=1, keepdims=True)) for one in (a, b))
+    return float((a * b).sum(axis=1).min(initial=1))
 
 
 def _shares(distances: Array, trunk: Array, tips: Array) -> Array:
