@@ -14,7 +14,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before any library loads
-os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 import numpy as np
 import open3d

@@ -187,7 +187,7 @@ def test_gltf_strips_and_fans_under_a_transform(tmp_path, mode, order):
     ("options", "cause"),
     [
         ({"uri": "../other.bin"}, "outside"),
-        ({"extensionsRequired": ["EXT_meshopt_compression"]}, "EXT_meshopt"),
+        ({"uri": "file:///other.bin"}, "outside"),
     ],
 )
 def test_gltf_refusals(tmp_path, options, cause):

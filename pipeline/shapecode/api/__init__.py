@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from shapecode.api.matching import match, register
     from shapecode.api.model import Model, Prediction
     from shapecode.collection import Collection, Copy, Hit, Label
+    from shapecode.collection.scans import Placement
     from shapecode.embedders import Embedder
     from shapecode.embedders.segmentation import Segmentation
     from shapecode.embedders.trained import Blended, Trained
@@ -35,6 +36,7 @@ _HOMES = {
     "api.matching": ["match", "register"],
     "api.model": ["Model", "Prediction"],
     "collection": ["Collection", "Copy", "Hit", "Label"],
+    "collection.scans": ["Placement"],
     "embedders": ["Embedder"],
     "embedders.segmentation": ["Segmentation"],
     "embedders.trained": ["Blended", "Trained"],
@@ -64,6 +66,7 @@ __all__ = [
     "Library",
     "Match",
     "Model",
+    "Placement",
     "Prediction",
     "Pretrained",
     "RasterDataset",

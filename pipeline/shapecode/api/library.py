@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 from shapecode.collection import Collection, Copy, Hit, Label
 from shapecode.collection.examples import Labelled, classify_like, example_collection
 from shapecode.collection.rows import Rows
+from shapecode.collection.scans import Placement
 from shapecode.embedders import Embedder
 from shapecode.embedders.backend import Backend
 from shapecode.embedders.model_folder import ModelFolder
 from shapecode.embedders.untrained import READY, untrained_embedder
 from shapecode.geometry.frame import checked_axis
-from shapecode.shape.loading import PathLike
+from shapecode.shape.loading import PathLike, ShapeLike, load
 from shapecode.shape.sources import Name, Shapes, Source, as_list
 from shapecode.storage.codes import is_store
 from shapecode.support.errors import ShapecodeError
@@ -85,6 +86,13 @@ class Library:
             if collection is None
             else self.encode(collection).search(asked, count)
         )
+
+    def align(self, query: ShapeLike, model: ShapeLike) -> Placement:
+        """Lay `model` on `query`, which may show only one side of it, at any pose and scale."""
+        from shapecode.collection.placing import Model, best_placement, scans_of  # slow to load
+
+        scan, whole = (load(one, self.keep_clutter) for one in (query, model))
+        return best_placement(drawn := Model(whole), drawn.sides(), scans_of(scan))
 
     def search_text(
         self, words: str | Iterable[str], collection: Shapes, count: int = 5, up: str | None = None

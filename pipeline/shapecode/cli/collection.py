@@ -50,6 +50,7 @@ def search(
     count: int,
     output: Path | None,
     sheet: Path | None,
+    align: Path | None,
 ) -> None:
     """Print the `count` nearest shapes to each query, or to the phrase `text`."""
     check_suffix(output, ".csv")
@@ -84,6 +85,10 @@ def search(
         from shapecode.collection.thumbnails import draw_sheet
 
         draw_sheet(sheet, found, shown, up)
+    if align and found:
+        from shapecode.cli.aligned import write_aligned
+
+        write_aligned(align, shown[0], shown[-1], found)
 
 
 def encode(library: Library, paths: list[Path], via: str | None, output: Path | None) -> None:
@@ -176,7 +181,7 @@ def _check_options(command: str, options: dict[str, Any]) -> None:
     if text:
         if bool(paths) == bool(collection):
             raise ShapecodeError("--text searches the shapes after --in, and takes no other query")
-        refuse("cannot be used with --text", "via", "collection_via")
+        refuse("cannot be used with --text", "via", "collection_via", "align")
     if not collection:
         refuse("needs --in, or --model", "collection_via")
     if any(map(is_store, collection)):

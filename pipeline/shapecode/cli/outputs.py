@@ -10,6 +10,7 @@ from pathlib import Path
 from shapecode.datasets.own import lists_labels
 from shapecode.io.derived import mark_of, origin_mark
 from shapecode.io.finding import LABEL_ENDINGS, find_shapes
+from shapecode.io.slicers import with_plates
 from shapecode.storage.atomic import is_stream
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import Refuse, as_text
@@ -35,7 +36,11 @@ def list_files(
     files: list[Path] = []
     for path in paths:
         errors: list[BadFileError] = []
-        files += (found := find(path, refuse=errors.append) if path.is_dir() else [path])
+        is_folder = path.is_dir()
+        found = (
+            find(path, refuse=errors.append) if is_folder else [*map(Path, with_plates(str(path)))]
+        )
+        files += found
         for error in errors or ([] if found else [BadFileError(path, "no shapes in this folder")]):
             refuse(error)
     return list(dict.fromkeys(files))

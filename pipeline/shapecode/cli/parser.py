@@ -135,7 +135,7 @@ def _part(command: ArgumentParser, meaning: str) -> None:
 
 def _rasterise(command: ArgumentParser) -> None:
     command.add_argument("-o", "--output", type=Path, required=True, metavar="STORE.zarr")
-    _axis(command, "--up", "default: y", "y")
+    _axis(command, "--up", "default: y, unless a file declares another")
     _axis(command, "--front", "default: z, or -y when z is up")
 
 
@@ -201,6 +201,9 @@ def _on_model(commands: dict[str, ArgumentParser]) -> None:
     search.add_argument("--in-via", dest="collection_via", **kinds, help="--via for the collection")
     search.add_argument("-k", "--count", type=int, default=5, help="results a query; default: 5")
     search.add_argument("--sheet", type=Path, metavar="FILE.png", help="draw a contact sheet")
+    search.add_argument(
+        "--align", type=Path, metavar="DIR", help="write each result as it lies on its query"
+    )
 
 
 def _without_model(commands: dict[str, ArgumentParser]) -> None:

@@ -43,12 +43,18 @@ def inspect(jobs: list[Job], refuse: Refuse, as_json: bool, keep_clutter: bool) 
 
 
 def rasterise(
-    jobs: list[Job], refuse: Refuse, output: Path, up: str, front: str | None, keep_clutter: bool
+    jobs: list[Job],
+    refuse: Refuse,
+    output: Path,
+    up: str | None,
+    front: str | None,
+    keep_clutter: bool,
 ) -> None:
     """Write each shape's voxels, points and views under `output`."""
     from shapecode.storage.rasters import write_store  # Zarr is slow to load
 
-    work = partial(_rasterise, upright_rotation(up, front), keep_clutter)
+    upright_rotation(up or "y", front)  # so that axes which clash are refused at once
+    work = partial(_rasterise, up, front, keep_clutter)
     workers = min(core_count(), len(jobs) // FILES_PER_WORKER)
     done = map_jobs("rasterise", work, jobs, refuse, workers)
     shapes = ((as_text(str(jobs[at].sources[0])), made) for at, made in done)
@@ -63,14 +69,17 @@ def _read(keep_clutter: bool, job: Job) -> Shape:
     return shape
 
 
-def _rasterise(rotation: Array, keep_clutter: bool, job: Job) -> dict[str, Array]:
-    return rasterise_shape(_read(keep_clutter, job), rotation, default_rasters())
+def _rasterise(up: str | None, front: str | None, keep_clutter: bool, job: Job) -> dict[str, Array]:
+    shape = _read(keep_clutter, job)
+    rotation = upright_rotation(shape.up_unless(up, front) or "y", front)
+    return rasterise_shape(shape, rotation, default_rasters())
 
 
 def _facts(shape: Shape) -> Json:
     if isinstance(shape, MeshShape):
         counts = {"vertices": len(shape.mesh.vertices), "faces": len(shape.mesh.faces)}
-        return counts | {"area": shape.mesh.area, "bounds": shape.mesh.bounds.tolist()}
+        declared = {"up": shape.up} if shape.up else {}
+        return counts | {"area": shape.mesh.area, "bounds": shape.mesh.bounds.tolist()} | declared
     if (points := shape.cloud) is not None:
         count = len(points) if shape.kept is None else int(shape.kept.sum())
         return {shape.kind: count, "bounds": [points.min(0).tolist(), points.max(0).tolist()]}
@@ -89,6 +98,8 @@ def _in_words(name: str, value: Any) -> str:
             return f"bounds ({low}) to ({high})"
         case "grid", sides:
             return f"grid {' × '.join(map(str, sides))}"
+        case "up", axis:
+            return f"up {axis}"
         case "area", area:
             return f"area {area:.6g}"
     return f"{value} {name}"

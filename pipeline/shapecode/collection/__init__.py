@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from shapecode.collection.rows import Rows, merge_rows, nearest, nearest_others
+from shapecode.collection.rows import Rows, merge_rows, nearest_others
+from shapecode.collection.scans import Placement, nearest_with_fits, placements
 from shapecode.embedders import Embedder
 from shapecode.embedders.labelling import Labeller
 from shapecode.shape.loading import PathLike
@@ -77,12 +78,23 @@ class Collection:
         if queries is None:
             positions, distances = nearest_others(self.embedder, self.rows, count)
         else:
-            positions, distances = nearest(self.embedder, queries.rows, self.rows, count)
+            positions, distances = nearest_with_fits(self, queries, count)
         return {
             query: [Hit(self.names[at], far) for at, far in zip(*found, strict=True)]
             for query, *found in zip(
                 (queries or self).names, positions.tolist(), distances.tolist(), strict=True
             )
+        }
+
+    def align(
+        self, queries: "Collection", found: Mapping[Name, list[Hit]]
+    ) -> dict[Name, dict[Name, Placement]]:
+        """How each of the shapes that `search` found lies on its query, if both have a surface."""
+        ours, theirs = ({name: at for at, name in enumerate(one.names)} for one in (self, queries))
+        chosen = {theirs[query]: [ours[hit.name] for hit in hits] for query, hits in found.items()}
+        return {
+            queries.names[query]: {self.names[at]: one for at, one in placed.items()}
+            for query, placed in placements(self, queries, chosen).items()
         }
 
     def classify(self, labeller: Labeller, guess: bool = False) -> list[Label]:

@@ -1,5 +1,6 @@
 """The table under a collection: how it is filled, stored, joined and searched."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -77,6 +78,11 @@ class Rows(NamedTuple):
         )
         labels, splits = self.labels[positions], self.splits[positions]
         return Rows(names, self.records[positions], sources, labels, splits, second)
+
+    def source_of(self, at: int) -> Source | None:
+        """For a stored code, the file that it is named after, if there is one."""
+        name = str(self.names[at])
+        return self.sources[at] or (name if os.path.isfile(name) else None)  # noqa: PTH113 (a name may be too long)
 
     def second_readings(self) -> tuple[Array, Array]:
         """The positions (M,) of the shapes that have one, and their records (M,)."""

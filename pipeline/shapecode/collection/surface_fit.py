@@ -52,6 +52,7 @@ class SurfaceSamples:
             points, self.faces = sample_surface(triangles, SAMPLES, np.random.default_rng(0))
             frame = _with_same_moments(triangles)
             self.triangles = standardise(triangles, frame)
+        self.centre = frame.mean(axis=0)
         self.radius = float(np.sqrt(frame.var(axis=0).sum()))  # in the file's units
         self.points, frame = standardise(points, frame), standardise(frame, frame)
         self.variances, principal = np.linalg.eigh(frame.T @ frame / len(frame))
@@ -185,11 +186,11 @@ def _fit_surfaces(moving: SurfaceSamples, fixed: SurfaceSamples) -> Fit:
 
 
 def _fit_from(moving: SurfaceSamples, fixed: SurfaceSamples, rotation: Array) -> Fit:
-    matrix, shift = _point_to_plane_icp(moving, fixed, rotation, np.zeros(3), robust=False)
+    matrix, shift = point_to_plane_icp(moving.points, fixed, rotation, np.zeros(3), robust=False)
     apart = _difference(moving, fixed, matrix, shift)
     if EXACT < apart <= SAME and _is_same_bulk(moving, fixed):
-        closer = _point_to_plane_icp(
-            moving, fixed, _snap_corners(moving, fixed, matrix), shift, robust=True
+        closer = point_to_plane_icp(
+            moving.points, fixed, _snap_corners(moving, fixed, matrix), shift, robust=True
         )
         if (polished := _difference(moving, fixed, *closer)) < apart:
             apart, matrix = polished, closer[0]
@@ -252,15 +253,15 @@ def _rotations(moving: SurfaceSamples, fixed: SurfaceSamples) -> Array:
     return np.concatenate([own[1].T @ AXIS_ROTATIONS @ own[0], rotations])
 
 
-def _point_to_plane_icp(
-    moving: SurfaceSamples, fixed: SurfaceSamples, matrix: Array, shift: Array, robust: bool
+def point_to_plane_icp(
+    moving: Array, fixed: SurfaceSamples, matrix: Array, shift: Array, robust: bool
 ) -> tuple[Array, Array]:
     """Point-to-plane ICP for x ↦ matrix x + shift, where the matrix is a scaled rotation.
 
     `robust` discounts the points that found the wrong face, so that an exact copy fits exactly.
     """
     for _ in range(STEPS):
-        points = moving.points[:FITTED_POINTS] @ matrix.T + shift
+        points = moving[:FITTED_POINTS] @ matrix.T + shift
         _, offsets, normals = fixed.gaps(points)
         rows = np.c_[np.cross(points, normals), normals, (points * normals).sum(axis=1)]
         width = 3 * np.quantile(np.abs(offsets), 0.75) + 1e-9 if robust else np.inf

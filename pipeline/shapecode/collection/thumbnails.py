@@ -56,11 +56,9 @@ def draw_thumbnails(
         is_clean_collection(len(rows.second), len(rows.names)) and len(rows.names) > FEWEST_VOTES
     )
     turns = standing(rows.records, checked_axis(up))
-    for at, (name, source) in enumerate(zip(rows.names, rows.sources, strict=True)):
-        if (names is None or name in names) and (source or Path(str(name)).is_file()):
-            jobs[at] = Job(
-                (source or str(name),), (turns[at].tolist(), is_clean and at in rows.second)
-            )
+    for at, name in enumerate(rows.names):
+        if (names is None or name in names) and (source := rows.source_of(at)):
+            jobs[at] = Job((source,), (turns[at].tolist(), is_clean and at in rows.second))
     drawn = collection.run(_Thumbnail(collection.embedder.formats), list(jobs.values()))
     by_position = dict(zip(jobs, drawn, strict=True))
     return [by_position.get(at) or b"" for at in range(len(turns))]

@@ -9,7 +9,7 @@ from shapecode.embedders import EIGENVALUES
 from shapecode.embedders.backend import Backend
 from shapecode.embedders.descriptors import histograms, shape_dna
 from shapecode.embedders.normalised import normalise
-from shapecode.embedders.rendering import WAYS_UP, redraw, render_all_round
+from shapecode.embedders.rendering import WAYS_UP, render_all_round
 from shapecode.embedders.transformers import dino
 from shapecode.embedders.untrained import CALIBRATION, GEOMETRY_SIZE
 from shapecode.embedders.upright import upright_features, upright_inputs
@@ -34,7 +34,9 @@ class Features(NamedTuple):
 def features_of(shape: Shape, backend: Backend | None) -> Features:
     """With no `backend`, only those of its geometry."""
     if isinstance(shape, PictureShape) and backend:
-        return Features(embed_pictures([redraw(one, dino.SIDE) for one in shape.pictures], backend))
+        from shapecode.embedders.photos import drawn_like_shapes  # scikit-image is slow to load
+
+        return Features(embed_pictures(drawn_like_shapes(shape, dino.SIDE, backend), backend))
     if not shape.has_surface:
         raise shape.refusal("pictures have no geometry, so --code geometric cannot read them")
     surface = normalise(shape)

@@ -13,6 +13,7 @@ from shapecode.support.types import Array
 
 WHITE = 255
 FILL = 0.94  # of a picture's side
+PLAIN = 0.5  # the share of a picture's rim that a plain background has
 LIGHT = np.array([-0.35, 0.55, 0.76])  # right, up and towards the camera
 DARKEST, LIGHTEST = 0.15, 0.85
 SHADOW, SHADOW_REACH, SHADOW_DEPTH = 0.55, 0.025, 0.15
@@ -44,10 +45,24 @@ def framing(surface: Normalised, camera: Array) -> tuple[Array, float]:
 
 def redraw(view: Array, side: int) -> Array:
     """A user's grey picture of any size, cropped to the object and on white if its rim is plain."""
-    rim = np.concatenate([view[0], view[-1], view[:, 0], view[:, -1]])
-    is_plain = np.abs(np.arange(256) - np.bincount(rim).argmax()) <= BACKGROUND_TOLERANCE
-    shown = ~is_plain[view] if is_plain[rim].mean() > 0.5 else np.ones(view.shape, bool)
-    image = Image.fromarray(np.where(shown, (LIGHTEST * view).astype(np.uint8), np.uint8(WHITE)))
+    background = plain_background(view[..., None])
+    shown = np.ones(view.shape, bool) if background is None else ~background
+    return framed((LIGHTEST * view).astype(np.uint8), shown, side)
+
+
+def plain_background(picture: Array) -> Array | None:
+    """Which pixels (H, W) of a picture (H, W, channels) have its rim's colour, if that has one."""
+    rim = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+    usual = np.array([np.bincount(channel).argmax() for channel in rim.T], np.int16)
+    on_rim, everywhere = (
+        (np.abs(one - usual) <= BACKGROUND_TOLERANCE).all(axis=-1) for one in (rim, picture)
+    )
+    return everywhere if on_rim.mean() > PLAIN else None
+
+
+def framed(shades: Array, shown: Array, side: int) -> Array:
+    """Bytes (side, side): the `shown` pixels of `shades` (H, W), on white, filling the picture."""
+    image = Image.fromarray(np.where(shown, shades, np.uint8(WHITE)))
     image = image.crop(Image.fromarray(shown).getbbox())
     longest = round(max(image.size) / FILL)
     square = Image.new("L", (longest, longest), WHITE)

@@ -50,11 +50,14 @@ class TextImage(Embedder):
 
     def embed_one(self, shape: Shape) -> Array:
         if isinstance(shape, PictureShape):
+            from shapecode.embedders.photos import drawn_like_shapes  # slow to load
+
             step = -(-len(shape.pictures) // MOST_PICTURES)
-            pictures = [redraw(view, siglip.SIDE) for view in shape.pictures[::step]]
+            pictures = drawn_like_shapes(shape, siglip.SIDE, self.backend)[::step]
         else:
             surface = normalise(shape)
-            turns = _about(surface, self.up) if self.up else _likeliest(surface, self.backend)
+            up = shape.up_unless(self.up)
+            turns = _about(surface, up) if up else _likeliest(surface, self.backend)
             pictures = [
                 render(surface, OBLIQUE @ turn @ surface.axes, siglip.SIDE) for turn in turns
             ]

@@ -78,7 +78,7 @@ class Trained(Embedder):
 
     def posed_codes(self, shape: Shape) -> list[PosedCodes]:
         """The shape's codes in each of its likely poses, the likeliest first."""
-        poses = self._pose_finder().poses(shape) if shape.has_surface else [Pose(np.eye(3))]
+        poses = self._pose_finder(shape).poses(shape) if shape.has_surface else [Pose(np.eye(3))]
         if len(poses) == 1 or not isinstance(shape, MeshShape):
             return [(pose, self.codes_in(shape, pose.rotation)) for pose in poses]
         # The encoders learned to agree on upright shapes, and on no others.
@@ -199,18 +199,19 @@ class Trained(Embedder):
         count = len(records)
         return Predictions(records["probabilities"], np.ones(count), np.zeros(count, bool))
 
-    def _pose_finder(self) -> PoseFinder:
+    def _pose_finder(self, shape: Shape) -> PoseFinder:
         from shapecode.training.orienter import LearnedPose
 
         orienter = self.folder.orienter
-        if self.up and (orienter is None or (self.front and orienter.up != ANY)):
-            return StatedAxes(self.up, self.front)
+        up = self.up if orienter and orienter.up == ANY else shape.up_unless(self.up, self.front)
+        if up and (orienter is None or (self.front and orienter.up != ANY)):
+            return StatedAxes(up, self.front)
         if orienter is None:
             raise ShapecodeError(
                 "this model has no orienter.safetensors, so it cannot work out which way is up; "
                 "give the up axis, or run the workflow again"
             )
-        return LearnedPose(orienter, self.folder.rasters, self.up, self.front)
+        return LearnedPose(orienter, self.folder.rasters, up, self.front)
 
 
 @dataclass(frozen=True)

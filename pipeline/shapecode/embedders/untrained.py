@@ -10,6 +10,7 @@ import numpy as np
 
 from shapecode.embedders import EIGENVALUES, Embedder, Index, descriptor_type
 from shapecode.embedders.backend import Backend
+from shapecode.geometry.frame import upright_rotation
 from shapecode.shape import Shape
 from shapecode.shape.loading import load
 from shapecode.storage.codes import Codes
@@ -55,7 +56,8 @@ class Geometric(Embedder):
             shape = replace(load(raster[self.via], keep_clutter=True), path=shape.path)
         features = features_of(shape, self._image_backend)
         spectrum = np.nan if features.spectrum is None else features.spectrum
-        return self.record(code=code_of(features), spectrum=spectrum, upright=upright_of(features))
+        upright = upright_rotation(shape.up) if shape.up else upright_of(features)
+        return self.record(code=code_of(features), spectrum=spectrum, upright=upright)
 
     def index(self, gallery: Array) -> Index:
         laid_out = Gallery(gallery)

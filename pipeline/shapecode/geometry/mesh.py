@@ -16,6 +16,7 @@ class Mesh:
     faces: Array
     source_faces: Array
     lost_faces: int = 0  # of the file, as one of their vertices was not finite
+    up: str | None = None  # the axis, if the file declares one
 
     @property
     def triangles(self) -> Array:

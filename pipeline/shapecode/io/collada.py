@@ -8,6 +8,9 @@ import numpy as np
 
 from shapecode.io.polygons import FormatError, Polygons
 
+# Y_UP is the default, which many programs write whichever way the shape stands.
+UP = {"X_UP": "x", "Z_UP": "z"}
+
 
 def parse(path: Path) -> Polygons:
     """The polygons of the file's scene."""
@@ -20,7 +23,7 @@ def parse(path: Path) -> Polygons:
             document = Collada(file, ignore=[DaeBrokenRefError, DaeUnsupportedError])
         if lost := _lost_geometry(document):
             raise FormatError(f"its geometry {lost!r} cannot be read")
-        return Polygons.joined(_pieces(document))
+        return Polygons.joined(_pieces(document))._replace(up=UP.get(document.assetInfo.upaxis))
     except (DaeError, LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise FormatError(f"malformed COLLADA ({error})") from None
 

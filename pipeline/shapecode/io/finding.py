@@ -13,6 +13,7 @@ from shapecode.io.clouds.text import survey
 from shapecode.io.derived import is_derived
 from shapecode.io.meshes import PARSERS
 from shapecode.io.polygons import FormatError
+from shapecode.io.slicers import with_plates
 from shapecode.support.files import Refuse, stop, walk_files, walk_folders
 from shapecode.support.notes import tell
 
@@ -20,7 +21,7 @@ SUFFIXES = (*shapes.SUFFIXES, ".binvox", ".npy")
 LABEL_ENDINGS = {"parts": (".seg", "_labels.txt"), "keypoints": ("_keypoints.csv",)}
 UNREAD = (
     *(".3dm", ".3ds", ".abc", ".amf", ".blend", ".drc", ".dxf", ".e57", ".fbx", ".ifc", ".iges"),
-    *(".igs", ".max", ".mesh", ".msh", ".npz", ".ptx", ".skp", ".splat", ".spz", ".step", ".stp"),
+    *(".igs", ".max", ".mesh", ".msh", ".npz", ".ptx", ".skp", ".splat", ".spz"),
     *(".usd", ".usda", ".usdc", ".usdz", ".vdb", ".vox", ".vrml", ".wrl", ".x3d"),
     *(".brep", ".c4d", ".dwg", ".f3d", ".fcstd", ".gii", ".ipt", ".jt", ".ksplat", ".lwo", ".ma"),
     *(".mb", ".rcp", ".rvt", ".sat", ".scad", ".sldasm", ".sldprt", ".sog", ".x_b", ".x_t"),
@@ -71,7 +72,7 @@ def _shape_files(root: Path, suffixes: Collection[str], refuse: Refuse) -> list[
         for name in names:
             is_certain = name[name.rfind(".") :].lower() in certain
             if (doubt := None if is_certain else _doubt(folder / name, suffixes)) is None:
-                found.append(prefix + name)
+                found += with_plates(prefix + name)
             elif doubt:
                 passed.append((folder / name, doubt))
     _tell_passed_over(passed)

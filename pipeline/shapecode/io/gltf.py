@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from shapecode.io.polygons import FormatError, Polygons, check_corner_count
+from shapecode.io.reading import MAX_FILE_BYTES
 from shapecode.support.types import Array
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -19,25 +20,22 @@ MAX_JSON_BYTES = 2**30
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 DRACO = "KHR_draco_mesh_compression"
-UNREADABLE_EXTENSIONS = {
-    "EXT_meshopt_compression",
-    "KHR_meshopt_compression",
-    "EXT_mesh_gpu_instancing",
-}
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+INSTANCING, MAX_PLACED = "EXT_mesh_gpu_instancing", 200_000
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 Node = dict[str, Any]
 
 
 class Asset:
-    def __init__(self, path: Path) -> None:
-        self.folder = path.parent
-        content = path.read_bytes()
+    def __init__(self, folder: Path, content: bytes) -> None:
+        self.folder = folder
         text, self.binary = _chunks(content) if content[:4] == b"glTF" else (content, b"")
         try:
             self.document: dict[str, Any] = json.loads(text)
         except ValueError:
             raise FormatError("not glTF, or its JSON is cut short") from None
         self.buffers: dict[int, bytes] = {}
+        self.unpacked: dict[int, memoryview] = {}
 
     def item(self, kind: str, index: int) -> Any:
         if not 0 <= index < len(self.document.get(kind, [])):
@@ -66,6 +64,15 @@ class Asset:
 
     def view_bytes(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
+        packed = next(filter(None, map(view.get("extensions", {}).get, MESHOPT)), None)
+        # A file that does not require the extension holds the plain data too.
+        if not (packed and set(MESHOPT) & set(self.document.get("extensionsRequired", []))):
+            return self._slice(view)
+        if index not in self.unpacked:
+            self.unpacked[index] = _unpacked(self._slice(packed), packed)
+        return self.unpacked[index]
+
+    def _slice(self, view: dict[str, Any]) -> memoryview:
         start = view.get("byteOffset", 0)
         return memoryview(self._buffer(view["buffer"]))[start : start + view["byteLength"]]
 
@@ -92,6 +99,23 @@ class Asset:
         if not file.is_file():
             raise FormatError(f"its buffer file {uri!r} is missing")
         return file.read_bytes()
+
+
+def _unpacked(data: memoryview, packed: dict[str, Any]) -> memoryview:
+    try:
+        import meshopt
+    except ImportError:
+        raise FormatError("it is compressed with meshopt; run 'pip install meshopt'") from None
+    count, stride, applied = packed["count"], packed["byteStride"], packed.get("filter", "NONE")
+    if count * stride > MAX_FILE_BYTES:
+        raise FormatError(f"unpacks to more than the limit of {MAX_FILE_BYTES >> 30} GiB")
+    try:
+        rows = meshopt.decode_gltf_buffer(
+            bytes(data), count, stride, packed["mode"], None if applied == "NONE" else applied
+        )
+    except (ValueError, RuntimeError):
+        raise FormatError("its meshopt data is damaged") from None
+    return memoryview(rows.tobytes())
 
 
 def buffer_files(path: Path) -> list[Path]:
@@ -191,18 +215,18 @@ class Primitive:
         return indices[np.stack([first, first + 1 + first % 2, first + 2 - first % 2], axis=1)]
 
 
-def parse(path: Path) -> Polygons:
+def parse(path: Path, content: bytes | None = None) -> Polygons:
     """The default scene's triangles, or its points if they outnumber those."""
     try:
-        return _flatten(Asset(path))
+        return _flatten(Asset(path.parent, content or path.read_bytes()))
     except MALFORMED as error:
         raise FormatError(f"malformed glTF ({type(error).__name__}: {error})") from None
 
 
 def _flatten(asset: Asset) -> Polygons:
-    if needed := UNREADABLE_EXTENSIONS & set(asset.document.get("extensionsRequired", [])):
-        raise FormatError(f"needs the extension {min(needed)}; export it without that")
-    placed = list(_placed_nodes(asset))
+    placed = list(islice(_placed_nodes(asset), MAX_PLACED + 1))
+    if len(placed) > MAX_PLACED:
+        raise FormatError(f"more than the limit of {MAX_PLACED:,} placed meshes")
     points, corners = (
         sum(
             asset.item("accessors", entry["attributes"]["POSITION"])["count"]
@@ -264,9 +288,16 @@ def _placed_nodes(asset: Asset) -> Iterator[tuple[Node, Array]]:
     roots = asset.item("scenes", asset.document.get("scene", 0)).get("nodes", [])
     for index, transform in _world_transforms(asset, roots).items():
         if "mesh" in (node := asset.item("nodes", index)):
-            if "EXT_mesh_gpu_instancing" in node.get("extensions", {}):
-                raise FormatError("uses EXT_mesh_gpu_instancing; export it without that")
-            yield node, transform
+            yield from ((node, transform @ one) for one in _instances(asset, node))
+
+
+def _instances(asset: Asset, node: Node) -> list[Array]:
+    """The transform (4, 4) of each copy of a node's mesh, within the node."""
+    named = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
+    keys = [key for key in ("translation", "rotation", "scale") if key.upper() in named]
+    columns = [asset.accessor(named[key.upper()]) for key in keys]
+    rows = islice(zip(*columns, strict=True), MAX_PLACED + 1)
+    return [_local_transform(dict(zip(keys, row, strict=True))) for row in rows] or [np.eye(4)]
 
 
 def _roots(asset: Asset) -> list[int]:

@@ -1,6 +1,7 @@
 """Stanford PLY: text, and binary of either byte order."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
@@ -9,6 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from shapecode.io import splats
 from shapecode.io.columns import Layout, binary_points, text_points
 from shapecode.io.polygons import FormatError, Polygons, ranges
 from shapecode.io.rows import Lines, whole_numbers
@@ -47,9 +49,16 @@ def parse(path: Path) -> Polygons:
     with path.open("rb") as file:
         binary, elements = _read_header(file)
         start = file.tell()
+        names = {one.name for element in elements for one in element.properties}
+        if "packed_position" in names:
+            return splats.unpacked(_tables(file.read(), binary, elements))
         if not _is_plain_cloud(elements):
             return _polygons(file.read(), binary, elements)
-        cloud = Polygons.from_points(_points(file, binary, elements))
+        cloud = Polygons.from_points(_points(file, binary, elements, "xyz"))
+        if {"opacity", "scale_0"} <= {one.name for one in elements[0].properties}:
+            file.seek(start)
+            logits = _points(file, binary, elements, ["opacity"] * 3)[:, 0]
+            cloud = cloud._replace(faint=logits < splats.FAINT_LOGIT)
     return cloud._replace(
         colours=lambda: _polygons(path.read_bytes()[start:], binary, elements).colours()
     )
@@ -59,7 +68,7 @@ def vertex_property(path: Path, name: str) -> Array:
     """(V,): the values of one of the vertices' further properties."""
     with path.open("rb") as file:
         binary, elements = _read_header(file)
-        tables = (_binary_tables if binary else _text_tables)(file.read(), elements)
+        tables = _tables(file.read(), binary, elements)
     if name not in tables.get("vertex", {}):
         raise FormatError(f"its vertices have no {name!r}")
     return tables["vertex"][name][0]
@@ -85,10 +94,10 @@ def _is_plain_cloud(elements: list[Element]) -> bool:
     return len(scalars) == len(elements[0].properties) and set("xyz") <= set(scalars)
 
 
-def _points(file: BinaryIO, binary: bool, elements: list[Element]) -> Array:
+def _points(file: BinaryIO, binary: bool, elements: list[Element], wanted: Iterable[str]) -> Array:
     vertex = elements[0]
     names, kinds, _ = zip(*vertex.properties, strict=True)
-    columns = tuple(map(names.index, "xyz"))
+    columns = tuple(map(names.index, wanted))
     if binary:
         offsets = [0, *accumulate(kind.itemsize for kind in kinds)]
         fields = [(kinds[column], offsets[column]) for column in columns]
@@ -102,8 +111,12 @@ def _points(file: BinaryIO, binary: bool, elements: list[Element]) -> Array:
     return points
 
 
+def _tables(body: bytes, binary: bool, elements: list[Element]) -> dict[str, Columns]:
+    return (_binary_tables if binary else _text_tables)(body, elements)
+
+
 def _polygons(body: bytes, binary: bool, elements: list[Element]) -> Polygons:
-    tables = _binary_tables(body, elements) if binary else _text_tables(body, elements)
+    tables = _tables(body, binary, elements)
     vertex, face = tables.get("vertex", {}), tables.get("face", {})
     if not all(axis in vertex and (vertex[axis][1] == 1).all() for axis in "xyz"):
         raise FormatError("no vertices with x, y and z")

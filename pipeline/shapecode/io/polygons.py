@@ -46,6 +46,8 @@ class Polygons(NamedTuple):
     colours: Callable[[], Array | None] = lambda: None
     texture: Callable[[], Texture | None] = lambda: None
     marker_vertices: int = 0  # of meshes that were left out for a cloud beside them
+    faint: Array | None = None  # (V,): which points are splats that can hardly be seen
+    up: str | None = None  # the axis, if the file declares one
 
     @classmethod
     def from_triangles(cls, vertices: Array, corners: Array) -> "Polygons":

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from shapecode.io.polygons import FormatError
+from shapecode.io.slicers import file_and_plate
 from shapecode.support.errors import BadFileError
 
 MAX_FILE_BYTES = 2**30
@@ -24,7 +25,7 @@ IMPOSTORS = {
 def reading(path: Path, suffixes: Collection[str]) -> Iterator[None]:
     """Check that a file is worth reading, and name it in any refusal."""
     try:
-        _check_file(path, suffixes)
+        _check_file(file_and_plate(path)[0], suffixes)
         with np.errstate(all="ignore"):  # the validator reports NaN and overflow itself
             yield
     except FormatError as error:

@@ -26,8 +26,9 @@ MAX_MARKER_VERTICES = 128
 
 class Cloud(NamedTuple):
     rows: Array  # (N, 3), in the file's order
-    loose: Array | None = None  # which of them are points, if some are the markers' vertices
+    loose: Array | None = None  # which of them are points, if some are markers or faint
     marker_vertices: int = 0
+    faint_splats: int = 0
 
 
 def parse_shape(path: Path) -> Mesh | Cloud:
@@ -36,7 +37,9 @@ def parse_shape(path: Path) -> Mesh | Cloud:
         return Cloud(parse(path))
     polygons = parse_polygons(path)
     if not len(polygons.sizes) and path.suffix.lower() == ".ply":
-        return Cloud(polygons.vertices)
+        if (faint := polygons.faint) is None or not faint.any() or faint.all():
+            return Cloud(polygons.vertices)
+        return Cloud(polygons.vertices, ~faint, faint_splats=int(faint.sum()))
     return mesh_or_cloud(polygons)
 
 

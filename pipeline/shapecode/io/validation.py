@@ -52,7 +52,7 @@ def validated(polygons: Polygons) -> Mesh:
     keep[keep] = _first_of_its_kind((first + second + third)[keep])
     if not keep.any():
         raise FormatError("no surface: every face has zero area")
-    mesh = Mesh(vertices, faces.compress(keep, axis=0), source[keep], int(holes.sum()))
+    mesh = Mesh(vertices, faces.compress(keep, axis=0), source[keep], int(holes.sum()), polygons.up)
     return mesh.with_face_areas(areas[keep])
 
 

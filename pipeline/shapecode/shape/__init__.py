@@ -5,6 +5,7 @@ imported only then, so that a command which finds its answers in the cache start
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,17 +16,18 @@ import numpy as np
 from shapecode.geometry.downsampling import thinned
 from shapecode.geometry.frame import cloud_in_frame
 from shapecode.geometry.mesh import Mesh, unit_normals
+from shapecode.io.pictures import read_photo
 from shapecode.io.polygons import FormatError
 from shapecode.io.shapes import Cloud
 from shapecode.support.errors import ShapecodeError, input_error
 from shapecode.support.types import Array
 
-SAMPLES, SPLATTED_POINTS = 2048, 2048
+SAMPLES, SPLATTED_POINTS, FEWEST_SEEN = 2048, 2048, 100
 # What would make the box this many times larger is clutter, even in a clean collection.
 CERTAIN_CLUTTER = 4
 # These are never in doubt.
 INVALID, MARKERS = "invalid points", "vertices of camera markers"
-LOST = "faces with a vertex that is not finite"
+LOST, FAINT = "faces with a vertex that is not finite", "faint splats"
 
 
 class Samples(NamedTuple):
@@ -61,6 +63,11 @@ class Shape(ABC):
     def has_surface(self) -> bool:
         return True
 
+    @property
+    def up(self) -> str | None:
+        """The up axis, if its file declares one."""
+        return None
+
     @cached_property
     def surface(self) -> Mesh:
         """Triangles that stand for it."""
@@ -74,7 +81,9 @@ class Shape(ABC):
     @cached_property
     def whole(self) -> "Shape | None":
         """The other reading, with the clutter, if some was left out. A floor may be a table top."""
-        return self._with_clutter() if self.left_out.keys() - {INVALID, MARKERS, LOST} else None
+        return (
+            self._with_clutter() if self.left_out.keys() - {INVALID, MARKERS, LOST, FAINT} else None
+        )
 
     @cached_property
     def samples(self) -> Samples:
@@ -92,11 +101,24 @@ class Shape(ABC):
         return Samples(points, local_planes(points)[2][..., 0], faces)  # voxels' faces are steps
 
     @cached_property
+    def is_depth_view(self) -> bool:
+        """Whether it is a cloud that was seen from one side only."""
+        from shapecode.geometry.depth_views import MOST_HIDDEN, hidden_share
+
+        if self.cloud is None or len(self.cloud) < FEWEST_SEEN:
+            return False
+        return hidden_share(self.samples.points) < MOST_HIDDEN
+
+    @cached_property
     def canonical_frame(self) -> Array:
         """A rotation (3, 3) that lays its flat faces, or else its principal axes, along x, y, z."""
         from shapecode.geometry.axes import canonical_axes
 
         return canonical_axes(self.samples.points, self.samples.normals)
+
+    def up_unless(self, up: str | None, front: str | None = None) -> str | None:
+        """The user's up axis, or the file's if the user gave no axis."""
+        return up if up or front else self.up
 
     def in_clean_collection(self) -> "Shape":
         """Whole, as what looks like clutter is then part of it, unless that would dwarf it."""
@@ -124,6 +146,10 @@ class MeshShape(Shape):
     @property
     def data(self) -> Mesh:
         return self.mesh
+
+    @property
+    def up(self) -> str | None:
+        return self.uncut.up
 
     @cached_property
     def surface(self) -> Mesh:
@@ -153,8 +179,9 @@ class CloudShape(Shape):
         if given.loose is not None:
             among_loose, kept = kept, given.loose.copy()
             kept[given.loose] = among_loose
-        markers = {MARKERS: given.marker_vertices} if given.marker_vertices else {}
-        return cls(points, given, kept=kept, left_out=left_out | markers)
+        unread = {MARKERS: given.marker_vertices, FAINT: given.faint_splats}
+        left_out |= {name: count for name, count in unread.items() if count}
+        return cls(points, given, kept=kept, left_out=left_out)
 
     @property
     def data(self) -> Array:
@@ -202,8 +229,15 @@ class GridShape(Shape):
 @dataclass(frozen=True, eq=False)
 class PictureShape(Shape):
     pictures: list[Array]  # grey bytes (H, W), of any sizes
+    files: Sequence[Path] = ()
     kind = "views"
     has_surface = False
+
+    @cached_property
+    def photos(self) -> list[Array]:
+        """The pictures in colour (H, W, 3)."""
+        greys = (np.dstack([one] * 3) for one in self.pictures)
+        return list(map(read_photo, self.files) if self.files else greys)
 
     @property
     def data(self) -> list[Array]:

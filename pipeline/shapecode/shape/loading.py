@@ -19,6 +19,7 @@ from shapecode.io.polygons import FormatError, Polygons
 from shapecode.io.reading import reading
 from shapecode.io.rows import whole_numbers
 from shapecode.io.shapes import Cloud
+from shapecode.io.slicers import file_and_plate
 from shapecode.shape import LOST, CloudShape, GridShape, MeshShape, PictureShape, Shape
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.types import Array
@@ -90,7 +91,7 @@ def _from_path(path: Path, keep_clutter: bool, formats: Formats) -> Shape:
             raise BadFileError(path, "a folder, with no views in it")
         return _from_pictures(files, formats)
     with reading(path, formats.suffixes):
-        if path.suffix.lower() in shapes.SUFFIXES:
+        if file_and_plate(path)[0].suffix.lower() in shapes.SUFFIXES:
             shape = _from_geometry(shapes.parse_shape(path), keep_clutter)
         elif own := _by_readers(path, keep_clutter, formats):
             shape = own
@@ -110,7 +111,7 @@ def _from_pictures(files: list[Path], formats: Formats) -> Shape:
             folder, f"{len(files)} images, but the model takes a shape as {count} views"
         )
     used = files if count else files[:: -(-len(files) // MOST_PICTURES)]
-    return PictureShape(list(map(pictures.read_picture, used)), path=folder)
+    return PictureShape(list(map(pictures.read_picture, used)), used, path=folder)
 
 
 def _from_geometry(geometry: Mesh | Cloud, keep_clutter: bool) -> Shape:

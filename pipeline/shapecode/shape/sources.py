@@ -10,6 +10,7 @@ import numpy as np
 
 from shapecode.io import pictures
 from shapecode.io.finding import shapes_or_views
+from shapecode.io.slicers import with_plates
 from shapecode.shape import Shape
 from shapecode.shape.loading import Formats, ShapeLike, load
 from shapecode.support.errors import BadFileError
@@ -45,7 +46,7 @@ def find_sources(
         elif path.suffix.lower() in pictures.SUFFIXES:
             views[path.parent].append(path)
         else:
-            found[as_text(path)] = str(path)
+            found |= {as_text(one): one for one in with_plates(str(path))}
     return found | {
         as_text(source_path(files) or ""): files for files in map(tuple, views.values())
     }

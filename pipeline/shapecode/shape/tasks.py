@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from shapecode.io.meshes import COMPANIONS, files_of
 from shapecode.io.reading import MAX_FILE_BYTES
+from shapecode.io.slicers import file_and_plate
 from shapecode.shape import Shape
 from shapecode.shape.loading import USUAL_FORMATS, Formats, load
 from shapecode.shape.sources import Source, source_path
@@ -43,11 +44,11 @@ class Job(NamedTuple):
             return None
         if not stamps or None in stamps:
             return None
-        return hash((*stamps, int.from_bytes(repr(self.arguments).encode())))
+        return hash((*stamps, int.from_bytes(self._extras())))
 
     def content(self, in_memory_too: bool = False) -> bytes | None:
         """A digest of its files' bytes. None if reading will refuse one."""
-        digest = hashlib.sha256(repr(self.arguments).encode())
+        digest = hashlib.sha256(self._extras())
         try:
             for file in map(Path, files := self._files()):
                 if not file.is_file() or file.stat().st_size > MAX_FILE_BYTES:
@@ -63,6 +64,12 @@ class Job(NamedTuple):
             digest.update(deep_hash(self.sources).encode())
         return digest.digest()[:16] if files or in_memory_too else None
 
+    def _extras(self) -> bytes:
+        """All that tells it apart, but for its files."""
+        named = (one for one in self.sources if isinstance(one, str) and "#" in one)
+        plates = [plate for one in named if (plate := file_and_plate(Path(one))[1])]
+        return repr((*self.arguments, *plates)).encode()
+
     def _files(self) -> list[Path | str]:
         files: list[Path | str] = []
         for source in self.sources:
@@ -71,7 +78,7 @@ class Job(NamedTuple):
             if isinstance(source, tuple):
                 files += source
             else:
-                is_spread = source.lower().endswith(SPREAD_FORMATS)
+                is_spread = source.lower().endswith(SPREAD_FORMATS) or "#" in source
                 files += files_of(Path(source)) if is_spread else [source]
         return files
 

@@ -15,7 +15,7 @@ from shapecode.embedders.transformers.transformer import Affine, Layer, Transfor
 from shapecode.embedders.transformers.weights import PinnedFile
 from shapecode.support.types import Array
 
-SIDE, PATCH, WIDTH = 112, 14, 384
+SIDE, PHOTO_SIDE, PATCH, WIDTH = 112, 336, 14, 384
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 WEIGHTS = PinnedFile(
     "facebook/dinov2-small",
@@ -42,6 +42,15 @@ def patch_tokens(picture: Array, backend: Backend) -> Array:
     return run(np.vstack([ends["first"], tokens]))[1:].reshape(SIDE // PATCH, -1, WIDTH)
 
 
+def photo_tokens(photo: Array, backend: Backend) -> Array:
+    """(rows, columns, 384), for bytes (PHOTO_SIDE, PHOTO_SIDE, 3)."""
+    (run, ends), across = loaded(IN_COLOUR, backend), PHOTO_SIDE // PATCH
+    scaled = ((photo / 255 - MEAN) / DEVIATION).astype(np.float32)
+    patches = scaled.reshape(across, PATCH, across, PATCH, 3).transpose(0, 2, 4, 1, 3)
+    tokens = patches.reshape(across**2, -1) @ ends["patches"] + ends["places"]
+    return run(np.vstack([ends["first"], tokens]))[1:].reshape(across, across, WIDTH)
+
+
 def _layers(tensors: Tensors) -> Transformer:
     def layer(at: str) -> Layer:
         def scaled(name: str, by: str) -> Affine:
@@ -63,11 +72,22 @@ def _layers(tensors: Tensors) -> Transformer:
 
 
 def _ends(tensors: Tensors) -> Ends:
+    first, colour, positions = _embedding(tensors, SIDE)
+    return grey_embedding(colour, positions, MEAN, DEVIATION) | {"first": first}
+
+
+def _colour_ends(tensors: Tensors) -> Ends:
+    first, (weight, bias), positions = _embedding(tensors, PHOTO_SIDE)
+    places = (positions + bias).astype(np.float32)
+    return {"first": first, "patches": weight.reshape(WIDTH, -1).T, "places": places}
+
+
+def _embedding(tensors: Tensors, side: int) -> tuple[Array, Affine, Array]:
+    """The first token, the patches' projection, and their positions in a picture of this size."""
     first, positions = np.split(tensors["embeddings.position_embeddings"][0], [1])
-    shrink = _bicubic(round(len(positions) ** 0.5), SIDE // PATCH)
+    shrink = _bicubic(round(len(positions) ** 0.5), side // PATCH)
     colour = tensors.affine("embeddings.patch_embeddings.projection")
-    ends = grey_embedding(colour, np.kron(shrink, shrink) @ positions, MEAN, DEVIATION)
-    return ends | {"first": tensors["embeddings.cls_token"][0] + first}
+    return tensors["embeddings.cls_token"][0] + first, colour, np.kron(shrink, shrink) @ positions
 
 
 def _bicubic(old: int, new: int) -> Array:
@@ -78,3 +98,4 @@ def _bicubic(old: int, new: int) -> Array:
 
 
 DINO = PretrainedNetwork("dinov2-small-1", WEIGHTS, _layers, _ends)
+IN_COLOUR = DINO._replace(ends=_colour_ends, ends_name="-colour")

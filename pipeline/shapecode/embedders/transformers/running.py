@@ -38,6 +38,7 @@ class PretrainedNetwork(NamedTuple):
     weights: PinnedFile
     layers: Callable[[Tensors], Transformer]
     ends: Callable[[Tensors], Ends]
+    ends_name: str = ""  # tells apart networks that share their layers
 
     def prepare(self, backend: Backend) -> tuple[bytes, bytes]:
         """Its ONNX graph and its ends, from the cache if they are whole there."""
@@ -52,7 +53,8 @@ class PretrainedNetwork(NamedTuple):
             return save({name: one.copy() for name, one in self.ends(tensors()).items()})
 
         path = backend.cache / self.name
-        return cached_bytes(Path(f"{path}.onnx"), graph), cached_bytes(Path(f"{path}.ends"), ends)
+        own = Path(f"{path}{self.ends_name}.ends")
+        return cached_bytes(Path(f"{path}.onnx"), graph), cached_bytes(own, ends)
 
 
 @cache

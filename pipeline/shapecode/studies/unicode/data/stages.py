@@ -20,7 +20,7 @@ from shapecode.datasets.generated.damage import damaged
 from shapecode.datasets.settings import ClassesSettings, GeneratedSettings
 from shapecode.datasets.splitting import separate_splits, twin_groups, with_folds, with_test_split
 from shapecode.geometry.frame import ANY, USUAL_FRONT, to_frame
-from shapecode.io.meshes import files_of
+from shapecode.io.meshes import files_of, read_mesh
 from shapecode.representations import file_modules, having, path_of
 from shapecode.representations.shapes import Rasters, formats_of, rasterise_shape
 from shapecode.shape import Shape, is_clean_collection
@@ -77,6 +77,21 @@ def _clutter_rule(paths: list[Path]) -> str:
 
 
 def _guessed_ups(paths: list[Path], clutter: str) -> list[str]:
+    """A file's own word counts, unless the others are in mixed poses."""
+    declared = {path: up for path in paths if (up := _declared_up(path))}
+    others = [path for path in paths if path not in declared]
+    shared = _shared_ups(others, clutter) if others else []
+    ups = declared | dict(zip(others, shared, strict=True))
+    return [ANY] * len(paths) if ANY in shared else [ups[path] for path in paths]
+
+
+def _declared_up(path: Path) -> str | None:
+    with suppress(BadFileError):  # rasterising reports it
+        return read_mesh(path).up if path.suffix.lower() == ".dae" else None
+    return None
+
+
+def _shared_ups(paths: list[Path], clutter: str) -> list[str]:
     """One axis for all. Only glTF files, if there are others too, are judged apart."""
     if are_mixed(_of_some(paths, clutter, lambda shape: shape.samples[:2])):
         advice = "set classes.up if they do share one"
