@@ -87,9 +87,7 @@ def depth(gallery: Collection, labels: Array, split: str, most: int) -> None:
     placed = [
         own[at] and is_placed(paths[at], *fits[at].values(), truths[at]) for at in range(most)
     ]
-    print(
-        f"its own model: {np.mean(own):.1%}; by the code alone {np.mean(by_code == range(most)):.1%}"
-    )
+    print(f"its own model: {np.mean(own):.1%}; by its code {np.mean(by_code == range(most)):.1%}")
     print(f"found and placed: {np.mean(placed):.1%}")
 
 

@@ -149,7 +149,7 @@ def test_a_failed_match_is_written_with_a_warning(tmp_path, clean, capsys):
     (tmp_path / "marks.txt").write_text("5 7\n")
     options = "--part", "neither", "--landmarks", str(tmp_path / "marks.txt")
     assert run_match(tmp_path, clean, tmp_path / "other.off", *options) == 0
-    assert "probably failed" in capsys.readouterr().err
+    assert "may have failed" in capsys.readouterr().err
     assert np.loadtxt(tmp_path / "map.txt", int)[5] == 7
 
 

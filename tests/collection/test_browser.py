@@ -1,10 +1,15 @@
 """The collection's page, in a real browser."""
 
 import base64
+import csv
+import io
+import json
+import math
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from shapecode.collection import Collection
@@ -13,7 +18,7 @@ from shapecode.collection.rows import Rows
 from shapecode.embedders.untrained import Geometric
 from small_sets import class_folders, moved, rows
 
-MARKUP = "<img src=x onerror=alert(1)>{{7}}<!--<script>椅子"
+MARKUP = '="<img src=x onerror=alert(1)>{{7}}<!--<script>椅子'
 
 
 @pytest.fixture
@@ -29,6 +34,14 @@ def titles(page, within):
     return page.locator(f"{within} .tile").evaluate_all("tiles => tiles.map(one => one.title)")
 
 
+def click_dot(page, name):
+    data, box = json.loads(page.text_content("#shapes")), page.locator("#map").bounding_box()
+    x, y = data["places"][data["names"].index(name)] * (
+        np.array([box["width"], box["height"]]) - 20
+    )
+    page.click("#map", position={"x": x + 10, "y": y + 10})
+
+
 def test_filter_groups_duplicates_and_neighbours(tmp_path, page, capsys):
     paths = class_folders(shapes := tmp_path / "private", range(4))
     moved(paths[4]).export(shapes / f"{MARKUP}.stl", "stl")
@@ -40,7 +53,9 @@ def test_filter_groups_duplicates_and_neighbours(tmp_path, page, capsys):
 
     page.fill("#filter", "MUG 2")
     assert titles(page, "#list") == ["mug/2.off"]
-    page.click("#map")  # the only shape that it still shows
+    click_dot(page, "chair/1.off")  # a grey one
+    expect(page.locator("#picked h2")).to_have_text("chair/1.off")
+    click_dot(page, "mug/2.off")
     expect(page.locator("#picked h2")).to_have_text("mug/2.off")
     nearest, _ = rows(capsys, "search", shapes, "-k", 12, "--code", "geometric")
     expected = [row["path"] for row in nearest if row["query"].endswith("mug/2.off")]
@@ -50,10 +65,36 @@ def test_filter_groups_duplicates_and_neighbours(tmp_path, page, capsys):
     page.check("#copies")
     assert titles(page, "#list") == [f"{MARKUP}.stl", "chair/0.off"]
     page.locator("#list .tile").last.press("Enter")
-    page.click("#twins .tile")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.reload()
     expect(page.locator("#picked h2")).to_have_text(f"{MARKUP}.stl")
+    assert f"{math.ceil(paths[4].stat().st_size / 1000)} kB" in page.text_content("#twins")
+    first, second = (
+        np.array(
+            Image.open(io.BytesIO(base64.b64decode(one.get_attribute("src").split(",")[1]))), int
+        )
+        for one in page.locator("#twins img").all()
+    )
+    assert np.abs(first - second).mean() < 8 < first.std() / 4  # they are drawn in one pose
+    with page.expect_download() as saved:
+        page.click("#save")
+    table = list(csv.DictReader(saved.value.path().read_text("utf-8").splitlines()))
+    assert [(row["path"], row["duplicate_set"]) for row in table] == [
+        (f"'{MARKUP}.stl", "1"),
+        ("chair/0.off", "1"),
+    ]
+    for _ in range(3):
+        page.go_back()
+    expect(page.locator("#copies")).not_to_be_checked()
+    assert len(titles(page, "#list")) == 13
 
-    page.uncheck("#copies")
+    page.locator("#list .tile").first.focus()
+    for key in ("ArrowRight", "Enter", "Escape", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#picked h2")).to_have_text(titles(page, "#list")[2])
+    page.locator("#groups .tile").last.click()
+    assert 0 < len(titles(page, "#list")) < 13
     grouped = []
     for index in range(1, page.locator("#group option").count()):
         page.select_option("#group", index=index)

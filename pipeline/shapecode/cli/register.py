@@ -70,7 +70,7 @@ def run(
         if specimen.mirrored:
             tell(targets[at], "it is a mirror image of the template, so the statistics reflect it")
         if specimen.failed:
-            cause = f"it probably failed (confidence {specimen.confidence:.2f}); see the sheet"
+            cause = f"it may have failed (confidence {specimen.confidence:.2f}); see the sheet"
             print(f"warning: {as_text(targets[at])}: {cause}", file=sys.stderr)
     new = {
         names[at]: Specimen(one, names.get(one.via, ""))

@@ -68,7 +68,8 @@ class _FitPair(Task):
         return _whole(shapes)
 
     def run(self, shapes: list[Shape], *arguments: object) -> bytes:
-        return np.array(fit_shapes(*shapes), float).tobytes()
+        *numbers, rotation = fit_shapes(*shapes)
+        return np.r_[numbers, rotation.ravel()].tobytes()
 
 
 def find_duplicates(collection: Collection, any_size: bool) -> list[Group]:
@@ -124,11 +125,12 @@ class _Grouping:
         while len(firsts) > 1:
             ranks = range(1, min(CANDIDATES + 1, len(firsts)) + 1)
             near = firsts[KDTree(self.codes[firsts]).query(self.codes[firsts], ranks)[1]]
-            self._measure(
-                self._plausible(np.c_[firsts.repeat(len(ranks)), near.ravel()], 1).tolist()
-            )
-            same = [pair for pair in self.fits if self._match(*pair)]
-            kinds = pieces(len(self.codes), np.array(same, int).reshape(-1, 2))
+            # The nearest first, so that shapes which are joined by then are not fitted again.
+            for others in near.T:
+                pairs = np.c_[firsts, others][kinds[firsts] != kinds[others]]
+                self._measure(self._plausible(pairs, 1).tolist())
+                same = [pair for pair in self.fits if self._match(*pair)]
+                kinds = pieces(len(self.codes), np.array(same, int).reshape(-1, 2))
             before, firsts = firsts, np.sort(np.unique(kinds, return_index=True)[1])
             if len(firsts) == len(before):
                 break
@@ -150,7 +152,8 @@ class _Grouping:
         jobs = [Job((sources[first], sources[second])) for first, second in new]
         results = self.signed.run(_FitPair(self.signed.embedder.formats), jobs)
         for pair, value in zip(new, results, strict=True):
-            self.fits[pair] = Fit(*np.frombuffer(value).tolist()) if value else Fit()
+            row = np.frombuffer(value or b"")
+            self.fits[pair] = Fit(*row[:3].tolist(), row[3:].reshape(3, 3)) if value else Fit()  # type: ignore[call-arg]
 
 
 def _whole(shapes: list[Shape]) -> list[Shape]:

@@ -115,6 +115,7 @@ class Fit(NamedTuple):
     difference: float = np.inf
     scale: float = 1  # the second shape's size over the first's
     is_copy: bool = False
+    rotation: Array = np.eye(3)  # from the first shape's pose to the second's
 
 
 def fit_shapes(first: Shape, second: Shape) -> Fit:
@@ -131,7 +132,9 @@ def fit_shapes(first: Shape, second: Shape) -> Fit:
     ):
         return Fit()
     best = _fit_corners(moving, fixed) or _fit_surfaces(moving, fixed)
-    return best if moving is both[0] else best._replace(scale=1 / best.scale)
+    return (
+        best if moving is both[0] else best._replace(scale=1 / best.scale, rotation=best.rotation.T)
+    )
 
 
 def _fit_corners(moving: SurfaceSamples, fixed: SurfaceSamples) -> Fit | None:
@@ -165,8 +168,21 @@ def _fit_corners(moving: SurfaceSamples, fixed: SurfaceSamples) -> Fit | None:
     far = tree.query(corners @ rotations.mT, distance_upper_bound=2 * EXACT)[0].max(axis=1)
     if np.isinf(far.min()):
         return None
-    apart = _difference(moving, fixed, matrix := rotations[far.argmin()], np.zeros(3))
+    matrix = rotations[far.argmin()]
+    if (apart := _triangle_gap(ours @ matrix.T, theirs) / 2) > EXACT:
+        apart = _difference(moving, fixed, matrix, np.zeros(3))
     return _judge(moving, fixed, matrix, apart) if apart <= EXACT else None
+
+
+def _triangle_gap(ours: Array, theirs: Array) -> float:
+    """The most that a corner lies from its like on the nearest triangle, either way."""
+    if len(ours) > SAMPLES:  # sampling is quicker
+        return np.inf
+    gaps = []
+    for some, others in ((ours, theirs), (theirs, ours)):
+        nearest = others[KDTree(others.mean(axis=1)).query(some.mean(axis=1))[1]]
+        gaps.append(np.linalg.norm(some[:, :, None] - nearest[:, None], axis=3).min(axis=2).max())
+    return float(max(gaps))
 
 
 def _fit_surfaces(moving: SurfaceSamples, fixed: SurfaceSamples) -> Fit:
@@ -199,12 +215,14 @@ def _fit_from(moving: SurfaceSamples, fixed: SurfaceSamples, rotation: Array) ->
 
 def _judge(moving: SurfaceSamples, fixed: SurfaceSamples, matrix: Array, apart: float) -> Fit:
     """A copy has the same size in some unit. At any other scale, it must fit exactly."""
-    scale = float(np.cbrt(np.linalg.det(matrix)) * fixed.radius / moving.radius)
+    stretch = np.cbrt(np.linalg.det(matrix))
+    scale = float(stretch * fixed.radius / moving.radius)
     if apart > SAME or not _is_same_bulk(moving, fixed):
         return Fit(apart, scale)
     slack = CLOUD_SCALE_SLACK if moving.is_cloud else MESH_SCALE_SLACK
     in_units = np.abs(np.log(scale) - (UNITS[:, None] - UNITS)).min() <= slack
-    return Fit(apart, scale, in_units or (apart <= EXACT and not _is_stock_size(fixed, scale)))
+    is_copy = in_units or (apart <= EXACT and not _is_stock_size(fixed, scale))
+    return Fit(apart, scale, is_copy, matrix / stretch)
 
 
 def _snap_corners(moving: SurfaceSamples, fixed: SurfaceSamples, matrix: Array) -> Array:

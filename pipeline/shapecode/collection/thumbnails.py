@@ -2,9 +2,10 @@
 
 import io
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -20,6 +21,9 @@ from shapecode.storage.atomic import replacing
 from shapecode.support.errors import BadFileError
 from shapecode.support.files import as_text
 from shapecode.support.types import Array
+
+if TYPE_CHECKING:
+    from shapecode.collection.duplicates import Group
 
 SIDE, QUALITY = 128, 55
 CAMERA = camera_axes(azimuth=35, elevation=22)
@@ -48,14 +52,22 @@ class _Thumbnail(Task):
 
 
 def draw_thumbnails(
-    collection: Collection, up: str | None, names: set[Name] | None = None
+    collection: Collection,
+    up: str | None,
+    names: set[Name] | None = None,
+    copies: "Iterable[Group]" = (),
 ) -> list[bytes]:
-    """WebP, for each shape. It is empty if the file is not at hand, or is not among `names`."""
+    """WebP, for each shape. It is empty if the file is not at hand, or is not among `names`.
+
+    Each group of `copies` is drawn in the pose of its first.
+    """
     rows, jobs = collection.rows, {}
     is_clean = (
         is_clean_collection(len(rows.second), len(rows.names)) and len(rows.names) > FEWEST_VOTES
     )
-    turns = standing(rows.records, checked_axis(up))
+    turns = standing(rows.records, checked_axis(up)).copy()
+    for group in copies:
+        turns[list(group)] = [turns[next(iter(group))] @ fit.rotation.T for fit in group.values()]
     for at, name in enumerate(rows.names):
         if (names is None or name in names) and (source := rows.source_of(at)):
             jobs[at] = Job((source,), (turns[at].tolist(), is_clean and at in rows.second))

@@ -13,7 +13,7 @@ from shapecode.embedders.backend import Backend
 from shapecode.embedders.features import embed_pictures, up_scores
 from shapecode.embedders.labelling import Labeller, Predictions
 from shapecode.embedders.normalised import Normalised, normalise
-from shapecode.embedders.rendering import OBLIQUE, WAYS_UP, redraw, render, render_all_round
+from shapecode.embedders.rendering import OBLIQUE, WAYS_UP, render, render_all_round
 from shapecode.embedders.transformers import dino, siglip
 from shapecode.embedders.untrained import Geometric, Pretrained
 from shapecode.embedders.upright import upright_features

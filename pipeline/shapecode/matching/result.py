@@ -6,7 +6,7 @@ import numpy as np
 
 from shapecode.support.types import Array
 
-DOUBTFUL = 0.7  # a map with less confidence is reported as a likely failure
+DOUBTFUL = 0.85  # a map with less confidence is reported as a likely failure
 SUSPECT_DISTORTION = 0.2
 NO_PAIRS = np.empty((0, 2), int)
 
@@ -34,7 +34,7 @@ class Match(NamedTuple):
             )
         if self.confidence is not None and self.confidence < DOUBTFUL:
             return (
-                f"the match probably failed (confidence {self.confidence:.2f}): the shapes fit "
+                f"the match may have failed (confidence {self.confidence:.2f}): the shapes fit "
                 f"badly, or about as well another way{self._where}"
             )
         if self.confidence is None and self.distortion > SUSPECT_DISTORTION:

@@ -181,12 +181,20 @@ def _through_cache(
     cache.add_stamps((stamp, one) for at, one in contents.items() if one and (stamp := stamps[at]))
     results |= {at: hit for at, one in contents.items() if one and (hit := cache.by_content(one))}
     missing = [at for at in contents if at not in results]
-    for index, result in _compute(task, [jobs[at] for at in missing], keep_clutter, refuse):
-        results[at := missing[index]] = result
-        is_file = not isinstance(jobs[at].sources[0], Shape)
-        # A file that was edited meanwhile may not be the one that was read.
-        if (content := contents[at]) and not (is_file and content != jobs[at].content()):
-            cache.add(content, result)
+    # Of identical files, one is read. If it is refused, so must each of the others be, by name.
+    firsts = sorted({contents[at] or at: at for at in reversed(missing)}.values())
+    for some in (firsts, sorted({*missing} - {*firsts})):
+        done = {contents[at]: results[at] for at in firsts if at in results and contents[at]}
+        results |= {at: done[contents[at]] for at in some if contents[at] in done}
+        some = [at for at in some if at not in results]
+        for index, result in _compute(task, [jobs[at] for at in some], keep_clutter, refuse):
+            results[at := some[index]] = result
+            is_file = not isinstance(jobs[at].sources[0], Shape)
+            # A file that was edited meanwhile may not be the one that was read.
+            if is_file and contents[at] != jobs[at].content():
+                contents[at] = None
+            if content := contents[at]:
+                cache.add(content, result)
     return results
 
 

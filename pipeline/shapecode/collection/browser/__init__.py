@@ -17,6 +17,7 @@ from shapecode.collection import Collection
 from shapecode.collection.duplicates import find_duplicates
 from shapecode.collection.rows import nearest_others
 from shapecode.collection.thumbnails import draw_thumbnails
+from shapecode.io.meshes import files_of
 from shapecode.storage.atomic import replacing
 from shapecode.support.types import Array
 
@@ -26,22 +27,45 @@ NEIGHBOURS = 12
 def write_page(path: Path, collection: Collection, up: str | None) -> None:
     """`up` is the files' up axis, for the pictures; it is worked out if it is None."""
     embedder, names = collection.embedder, list(map(str, collection.names))
-    places, groups = arrange(embedder.descriptors(collection.records)["code"])
+    places, groups = arrange(codes := embedder.descriptors(collection.records)["code"])
     rows, distances = nearest_others(embedder, collection.rows, NEIGHBOURS)
-    copies = list(map(list, find_duplicates(collection, any_size=False)))
+    copies = find_duplicates(collection, any_size=False)
+    pictures = draw_thumbnails(collection, up, None, copies)
     shapes = {
         "names": _below_shared(names),
         "places": places.astype(float).round(4).tolist(),
         "groups": groups.tolist(),
         "neighbours": rows.tolist(),
         "distances": distances.round(2).tolist(),
-        "copies": copies,
-        "pictures": [base64.b64encode(one).decode() for one in draw_thumbnails(collection, up)],
+        "typical": [_typical(codes, groups == group) for group in range(groups.max() + 1)],
+        "copies": [
+            [
+                [at, round(fit.difference, 5), float(f"{fit.scale:.4g}"), _bytes(collection, at)]
+                for at, fit in group.items()
+            ]
+            for group in copies
+        ],
+        "pictures": [base64.b64encode(one).decode() for one in pictures],
     }
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     with replacing(path) as draft:
         draft.write_text(templates.get_template("page.html").render(shapes=shapes), "utf-8")
+
+
+def _typical(codes: Array, members: Array) -> int:
+    """The member whose code is nearest to their mean."""
+    theirs = codes[members].astype(np.float32)
+    return int(np.flatnonzero(members)[np.square(theirs - theirs.mean(0)).sum(axis=1).argmin()])
+
+
+def _bytes(collection: Collection, at: int) -> int | None:
+    source = collection.rows.sources[at]
+    return (
+        sum(one.stat().st_size for one in files_of(Path(source)))
+        if isinstance(source, str)
+        else None
+    )
 
 
 def _below_shared(names: list[str]) -> list[str]:

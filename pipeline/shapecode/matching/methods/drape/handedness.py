@@ -26,7 +26,7 @@ NO_PINS = np.empty((0, 2), int)
 BETTER = 0.85  # the mirrored fit's cost, as a share of the direct one's
 ASYMMETRY = 0.0035  # the least mean gap between a shape and its mirror image
 THIN = 0.43  # a limb's tip has less surface near it, as a share of a plane's
-APART, FAR_APART = 0.4, 0.8  # two pairs of limbs, or one; a tooth's roots are closer together
+APART, FAR_APART = 0.4, 0.8  # with four limbs, or fewer; a tooth's roots are closer together
 FACING, SOUND_COST = 0.02, 0.08
 
 
@@ -66,6 +66,4 @@ def swaps_limbs(shape: Proxy) -> bool:
     trials = whole_trials(mirror, shape, NO_PINS, DrapeSettings(pieced_starts=0))
     trial = select_best(trials, mirror, shape, finalists=2).trial
     moves = nodes.distances[thin, trial.fit.forward[thin]]
-    return trial.cost < SOUND_COST and (
-        (moves > APART).sum() >= 4 or (moves > FAR_APART).sum() >= 2
-    )
+    return trial.cost < SOUND_COST and (moves > (APART if len(thin) >= 4 else FAR_APART)).sum() >= 2

@@ -10,7 +10,7 @@ from shapecode.matching.methods.drape.coarse_pair import ANCHORS, CoarsePair, Tr
 from shapecode.matching.methods.drape.fitting import Fit, no_penalties
 from shapecode.matching.methods.drape.piecing import piecewise_rigid_poses
 from shapecode.matching.methods.drape.proxy import NODES, Proxy
-from shapecode.matching.methods.drape.refinement import refine, repair_tears, untwist
+from shapecode.matching.methods.drape.refinement import refine, repair_tears, sidedness, untwist
 from shapecode.matching.methods.drape.rigid import rigid_fit
 from shapecode.matching.methods.drape.search import SAMPLES, distinct, find_starts
 from shapecode.matching.settings import DrapeSettings
@@ -20,11 +20,14 @@ GOOD_FIT = 0.05  # a whole fit that costs less needs no other kind of start
 PART_SHARES = np.geomspace(0.1, 1, 9)
 CURVATURE_COST = 0.04
 CLOSE = 1.2  # fits within this ratio of the best are refined too
-# Poses of like bodies cost up to 0.075, and unlike things from 0.09.
-BAD_COST, COST_WIDTH = 0.084, 0.005
-TEAR_DOUBT, BAD_TEARS = 1.2, 0.05
+# The log odds of a sound map, by logistic regression on the development pairs: a constant, and the
+# weights of the cost, the agreement of curvatures and the share of tears.
+SOUND_ODDS = np.array([19.92, -261, 4.9, -32])
+# One sound map in 50 keeps its limbs' sides less well than this, and so do most exchanged legs.
+LEAST_SIDED, SIDED_WIDTH = 0.43, 0.03
+BAD_TEARS = 0.05
 PART_FACTOR = 1.5  # a part's cost counts gaps one way only
-MARGIN = 0.04  # a rival that costs this much more, in proportion, is e times less likely
+MARGIN = 0.022  # a rival that costs this much more, in proportion, is e times less likely
 ELSEWHERE, ANOTHER_MAP = 0.1, 0.2
 BAD_LOCAL_COST, LOCAL_SLOPE, SMOOTHING = 0.083, 3.4, 20
 MAX_GAP = 0.05
@@ -130,13 +133,15 @@ def misfit(outcome: Outcome) -> float:
 
 
 def map_confidence(outcome: Outcome, first: Proxy, second: Proxy) -> tuple[float, Array]:
-    """For the map, and for each cell of `first`: the chance that no other answer is right."""
+    """For the map, and for each cell of `first`: the probability that it is right."""
     trial = outcome.trial
-    cost = trial.cost * (1 if trial.pair.whole else PART_FACTOR) + TEAR_DOUBT * trial.tears.mean()
+    cost = trial.cost * (1 if trial.pair.whole else PART_FACTOR)
+    sound = expit(SOUND_ODDS @ [1, cost, outcome.agreement, trial.tears.mean()])
+    sound *= 1 - expit((LEAST_SIDED - sidedness(trial)) / SIDED_WIDTH) / 2
     maps = np.array([coarse_map(trial, first), *(targets for _, targets in outcome.rivals)])
     apart = second.distances[maps[0], maps]
     odds = np.exp(-np.array([0, *(margin for margin, _ in outcome.rivals)]) / MARGIN)
-    probabilities = expit((BAD_COST - cost) / COST_WIDTH) * odds / odds.sum()
+    probabilities = sound * odds / odds.sum()
     at_samples = probabilities @ (apart < ELSEWHERE)
     return float(probabilities @ (apart.mean(axis=1) < ANOTHER_MAP)), at_samples[
         first.nodes_of_cells(SAMPLES)
