@@ -74,29 +74,89 @@ def retrieval(records: Array, labels: Array) -> str:
     return "nearest neighbour {:.1%}, first tier {:.1%}".format(*scores)
 
 
-def examples(data: Path, split: str, most: int | None) -> None:
-    """SHREC'07 from 3 examples a class, and with half of the classes left out."""
-    folder = data / "CorrsBenchmark/Data/watertight_shrec07/Meshes"
-    labels = (np.arange(400) // 20).astype(str)
-    for code, records in both_codes([folder / f"{n}.off" for n in range(1, 401)]).items():
-        results = []
+def few_examples(codes: dict[str, Array], labels: Array) -> None:
+    """From 3 examples a class, and with half of the classes left out."""
+    members = [np.flatnonzero(labels == one) for one in np.unique(labels)]
+    for code, records in codes.items():
+        results, judged = [], []
         for rng in map(np.random.default_rng, range(DRAWS)):
-            given = rng.permuted(np.arange(400).reshape(20, 20), axis=1)[rng.permutation(20), :3]
-            rest = np.setdiff1d(np.arange(400), given)
+            given = rng.permutation([rng.choice(one, 3, replace=False) for one in members])
+            rest = np.setdiff1d(np.arange(len(labels)), given)
             model, half = (
                 KernelRidge(records[rows], labels[rows])
-                for rows in (given.ravel(), given[:10].ravel())
+                for rows in (given.ravel(), given[: -(-len(given) // 2)].ravel())
             )
             predictions, known = model.predict(records[rest]), np.isin(labels[rest], half.classes)
             right = [
-                np.mean(labels[rest] == predictions.labels(model.classes, guess))
-                for guess in (True, False)
+                labels[rest] == predictions.labels(model.classes, one) for one in (True, False)
             ]
             doubts = half.predict(records[rest])
             empty = np.array(doubts.labels(half.classes, False)) == ""
-            results.append([*right, roc_auc_score(known, doubts.confidences), empty[~known].mean()])
-        line = "right {:.1%} with guesses, {:.1%} without; AUROC {:.3f}; strangers empty {:.0%};"
-        print(f"{code}:", line.format(*np.mean(results, axis=0)), retrieval(records, labels))
+            is_right = labels[rest] == doubts.labels(half.classes, True)
+            shares = [*map(np.mean, right), 1 - empty[known].mean(), empty[~known].mean()]
+            results.append(
+                [*shares, *(right[0][labels[rest] == one].mean() for one in model.classes)]
+            )
+            judged.append(np.c_[doubts.in_distribution, doubts.confidences, known, is_right])
+        means, (familiar, sure, known, is_right) = (
+            np.mean(results, axis=0),
+            np.concatenate(judged).T,
+        )
+        line = "right {:.1%} guessing, {:.1%} not; known labelled {:.1%}; others empty {:.1%}"
+        print(
+            f"{code}:",
+            line.format(*means),
+            "by class",
+            means[4:].round(2),
+            retrieval(records, labels),
+        )
+        at_95 = np.mean(familiar[known == 0] < np.quantile(familiar[known == 1], 0.05))
+        print(f"  AUROC {roc_auc_score(known, familiar):.3f}; empty at 95% labelled {at_95:.1%}")
+        # The confidence takes three shapes in four to be of known classes.
+        weights = np.where(known, 0.75 / known.mean(), 0.25 / (1 - known.mean()))
+        for band in np.unique(bands := np.digitize(sure, [0.25, 0.5, 0.75, 0.9])):
+            said, true = (
+                np.average(one[bands == band], weights=weights[bands == band])
+                for one in (sure, is_right)
+            )
+            print(f"  at a confidence of {said:.2f}, {true:.2f} are right")
+
+
+def examples(data: Path, split: str, most: int | None) -> None:
+    """SHREC'07's 20 classes."""
+    folder = data / "CorrsBenchmark/Data/watertight_shrec07/Meshes"
+    few_examples(
+        both_codes([folder / f"{n}.off" for n in range(1, 401)]), (np.arange(400) // 20).astype(str)
+    )
+
+
+def lidar(data: Path, split: str, most: int | None) -> None:
+    """DALES's buildings, cars, fences, poles and trees, in that order, as they were scanned."""
+    clouds = Library().encode(data / "DALES_objects")
+    labels = np.array([Path(str(name)).name[0] for name in clouds.names])
+    few_examples(
+        dict(zip(UNTRAINED, (clouds.records, geometric_part(clouds.records)), strict=True)), labels
+    )
+
+
+def cad(data: Path, split: str, most: int | None) -> None:
+    """FreeCAD's STEP files among their STL files, many of which are sizes of one design."""
+    steps = sorted((data / "FreeCAD-library").rglob("*.st*p"))
+    pairs = [(one, stl) for one in steps if (stl := one.with_suffix(".stl")).exists()]
+    # In runs of four, so that each has other sizes of its design beside it.
+    pairs = [
+        one for at, one in enumerate(pairs) if at // 4 % (len(pairs) // (most or len(pairs))) == 0
+    ]
+    groups = Library(refuse=print).duplicates([file for pair in pairs for file in pair])
+    group_of = {one.name: {other.name for other in group} for group in groups for one in group}
+    found = [group_of.get(str(step), set()) for step, _ in pairs]
+    own = [str(stl) in group for (_, stl), group in zip(pairs, found, strict=True)]
+    alone = [is_own and len(group) == 2 for is_own, group in zip(own, found, strict=True)]
+    print(f"of {len(pairs)}, {np.mean(own):.1%} join their STL, and {np.mean(alone):.1%} only that")
+    print(
+        *(step.name for (step, _), is_alone in zip(pairs, alone, strict=True) if not is_alone),
+        sep="; ",
+    )
 
 
 def bent(data: Path, split: str, most: int | None) -> None:
@@ -214,7 +274,7 @@ def _write_copies(path: Path, stem: Path, suffix: str) -> None:
 
 
 if __name__ == "__main__":
-    measures = {one.__name__: one for one in (examples, bent, clouds, names, copies)}
+    measures = {one.__name__: one for one in (examples, lidar, bent, clouds, names, copies, cad)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("measure", choices=measures)

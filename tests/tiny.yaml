@@ -8,6 +8,7 @@ model: { width: 2, code_size: 16 }
 training: { epochs: 2 }
 refined: { epochs: 2, batch_size: 8, min_epoch_steps: 1 }
 orientation: { steps: 2 }
+completion: { steps: 2 }
 point_code: { max_shapes: 2, hidden: 8, steps: 2 }
 downloads: { enabled: false }
 classifier: { hidden: [16], epochs: 2 }

@@ -11,6 +11,8 @@ refined:
   learning_rate: 0.01
 orientation:
   steps: 150
+completion:
+  steps: 100
 point_code:
   max_shapes: 24
   steps: 60

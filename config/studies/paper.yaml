@@ -10,6 +10,8 @@ refined:
   batch_size: 64
 orientation:
   steps: 20000
+completion:
+  steps: 20000
 point_code:
   steps: 3000
 classifier:

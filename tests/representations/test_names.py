@@ -11,7 +11,7 @@ def texts(path):
 
 def test_no_model_study_or_command_knows_a_representation_by_name():
     names = set(built_in("shapecode.representations"))
-    assert names == {"points", "views", "voxels"}
+    assert names == {"depth", "points", "views", "voxels"}
     # Readers of files and `Shape` know the built-in kinds, and the settings list them as defaults.
     aware = [PACKAGE / one for one in ("io", "shape", "representations", "runner/settings.py")]
     others = [path for path in PACKAGE.rglob("*.py") if not any(map(path.is_relative_to, aware))]

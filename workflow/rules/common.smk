@@ -11,6 +11,7 @@ if (SOURCE / "shapecode").is_dir():
     inherited = filter(None, [os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join([str(SOURCE), *inherited]))
 
+from shapecode.representations import ADDED, path_of
 from shapecode.runner.contents import Contents, Text, showing
 from shapecode.runner.data import Data
 from shapecode.runner.runs import Runs, of, of_runs

@@ -78,13 +78,17 @@ class Library:
         queries: Shapes | Collection,
         collection: Shapes | Collection | None = None,
         count: int = 5,
+        rerank: bool = False,
     ) -> dict[Name, list[Hit]]:
-        """By query, the nearest first. With no collection, the queries search each other."""
+        """By query, the nearest first. With no collection, the queries search each other.
+
+        With `rerank`, two shapes are as near as their nearest neighbours are.
+        """
         asked = self.encode(queries)
         return (
-            asked.search(None, count)
+            asked.search(None, count, rerank)
             if collection is None
-            else self.encode(collection).search(asked, count)
+            else self.encode(collection).search(asked, count, rerank)
         )
 
     def align(self, query: ShapeLike, model: ShapeLike) -> Placement:

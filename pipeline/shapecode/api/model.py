@@ -99,7 +99,7 @@ class Model:
 
     def decode(self, code: Array, to: str) -> Array:
         """A raster in the frame: voxels (R, R, R), points (N, 3) or views (V, S, S)."""
-        self.files.check_names(to)
+        self.files.check_names(to, decoded=True)
         codes = np.array(code, np.float32).reshape(1, self.code_size)
         return self.files.frozen.decode(to, codes)[0]
 

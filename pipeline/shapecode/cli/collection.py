@@ -48,6 +48,7 @@ def search(
     collection_via: str | None,
     up: str | None,
     count: int,
+    rerank: bool,
     output: Path | None,
     sheet: Path | None,
     align: Path | None,
@@ -67,13 +68,13 @@ def search(
         shown = [asked := library.collect(paths, embedder)]
         if collection:
             shown.append(library.collect(collection, other))
-            found = shown[1].search(asked, count)
+            found = shown[1].search(asked, count, rerank)
         elif library.folder and via != collection_via:
             sources = dict(zip(asked.names, cast(list[Source], asked.rows.sources), strict=True))
-            every = library.collect(sources, other).search(asked, count + 1)
+            every = library.collect(sources, other).search(asked, count + 1, rerank)
             found = {k: [hit for hit in hits if hit.name != k][:count] for k, hits in every.items()}
         else:
-            found = asked.search(None, count)
+            found = asked.search(None, count, rerank)
         _tell_axes(*shown)
     rows = (
         [as_text(str(query)), str(rank), str(name), f"{distance:.5g}"]
@@ -181,7 +182,7 @@ def _check_options(command: str, options: dict[str, Any]) -> None:
     if text:
         if bool(paths) == bool(collection):
             raise ShapecodeError("--text searches the shapes after --in, and takes no other query")
-        refuse("cannot be used with --text", "via", "collection_via", "align")
+        refuse("cannot be used with --text", "via", "collection_via", "align", "rerank")
     if not collection:
         refuse("needs --in, or --model", "collection_via")
     if any(map(is_store, collection)):

@@ -45,7 +45,7 @@ def translate(
     front: str | None,
 ) -> None:
     """Decode each shape into the representation `to`, or into all, under `output`."""
-    model.files.check_names(to)
+    model.files.check_names(to, decoded=True)
     embedder, names = model.embedder(via, up, front), [to] if to else model.representations
     if not (kinds := {name: kind for name in names if (kind := files(name))}):
         raise ShapecodeError(f"{to} cannot be written to a file")

@@ -200,6 +200,11 @@ def _on_model(commands: dict[str, ArgumentParser]) -> None:
     )
     search.add_argument("--in-via", dest="collection_via", **kinds, help="--via for the collection")
     search.add_argument("-k", "--count", type=int, default=5, help="results a query; default: 5")
+    search.add_argument(
+        "--rerank",
+        action="store_true",
+        help="compare shapes' neighbours too, to find more of a kind",
+    )
     search.add_argument("--sheet", type=Path, metavar="FILE.png", help="draw a contact sheet")
     search.add_argument(
         "--align", type=Path, metavar="DIR", help="write each result as it lies on its query"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from shapecode.collection.reranking import CANDIDATES, reranked
 from shapecode.collection.rows import Rows, merge_rows, nearest_others
 from shapecode.collection.scans import Placement, nearest_with_fits, placements
 from shapecode.embedders import Embedder
@@ -70,15 +71,24 @@ class Collection:
         """(N, size), in float32."""
         return self.embedder.codes(self.records)
 
-    def search(self, queries: "Collection | None" = None, count: int = 5) -> dict[Name, list[Hit]]:
-        """For each query, its `count` nearest shapes. With no queries, each searches the others."""
+    def search(
+        self, queries: "Collection | None" = None, count: int = 5, rerank: bool = False
+    ) -> dict[Name, list[Hit]]:
+        """For each query, its `count` nearest shapes. With no queries, each searches the others.
+
+        With `rerank`, two shapes are as near as their nearest neighbours are.
+        """
         if count < 1:
             raise ShapecodeError("the count must be at least 1")
         self._check_filled()
+        wanted = max(count, CANDIDATES) if rerank else count
         if queries is None:
-            positions, distances = nearest_others(self.embedder, self.rows, count)
+            positions, distances = nearest_others(self.embedder, self.rows, wanted)
         else:
-            positions, distances = nearest_with_fits(self, queries, count)
+            positions, distances = nearest_with_fits(self, queries, wanted)
+        if rerank and positions.size:
+            found = reranked(self.embedder, (queries or self).rows, self.rows, positions, distances)
+            positions, distances = (one[:, :count] for one in found)
         return {
             query: [Hit(self.names[at], far) for at, far in zip(*found, strict=True)]
             for query, *found in zip(

@@ -15,7 +15,9 @@ SHARPNESS, RIDGE, TEMPERATURE = 1.5, 0.1, 0.07
 BENDING_WEIGHT = 0.5
 MOST_EXAMPLES = 4000
 # A shape is familiar if it scores this share of what examples do when left out, and the floor.
-FAMILIAR_SHARE, FAMILIAR_FLOOR = 0.35, 0.08
+# About 95% of the shapes of known classes do.
+FAMILIAR_SHARE, FAMILIAR_FLOOR = 0.45, 0.08
+STEEPNESS = 2.6  # by logistic regression, on the training splits of two sets
 SAME_CODE = 0.05
 BLOCK = 2000
 
@@ -30,7 +32,8 @@ class Predictions(NamedTuple):
 
     @property
     def confidences(self) -> Array:
-        return np.minimum(self.probabilities.max(axis=1), self.in_distribution)
+        """(N,): the probability that the likeliest class is right."""
+        return self.probabilities.max(axis=1) * self.in_distribution
 
     def labels(self, classes: list[str], guess: bool) -> list[str]:
         best = zip(self.probabilities.argmax(axis=1), self.in_distribution, strict=True)
@@ -61,8 +64,8 @@ class KernelRidge:
         return np.concatenate([self._scores(Gallery(block)) for block in blocks])
 
     def in_distribution(self, scores: Array) -> Array:
-        """s⁶ / (s⁶ + bar⁶), which is ½ at the bar."""
-        return 1 - 1 / (1 + (scores.clip(0) / self.bar) ** 6)
+        """The probability of being of a known class, if three shapes in four are. ½ at the bar."""
+        return 1 - 1 / (1 + (scores.clip(0) / self.bar) ** STEEPNESS)
 
     def predict(self, records: Array) -> Predictions:
         scores = self.scores(records)
@@ -135,7 +138,8 @@ class SupportSet:
         unlabelled, grown = unlabelled[:: len(unlabelled) // MOST_CANDIDATES + 1], self
         for _ in range(ROUNDS if len(unlabelled) else 0):
             predictions = grown.predict(unlabelled)
-            sure = np.flatnonzero((predictions.confidences > SURE) & ~predictions.is_example)
+            is_sure = (predictions.probabilities.max(axis=1) > SURE) & ~predictions.is_example
+            sure = np.flatnonzero(is_sure & (predictions.in_distribution > 0.5))
             labels = np.array(self.given.classes)[predictions.probabilities.argmax(axis=1)]
             sure = sure[sample_evenly(labels[sure], len(grown.labels))]
             records = np.concatenate([self.records, unlabelled[sure]])

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shapecode.embedders.blending import StoredBlend
+from shapecode.representations import ADDED, added
 from shapecode.shape.loading import PathLike
 from shapecode.storage.versions import (
+    ADDED_FORMAT,
     CLASSIFIER_FORMAT,
     MODEL_FORMAT,
     ORIENTER_FORMAT,
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 MODEL_FILE, CLASSIFIER_FILE = "model.safetensors", "classifier.safetensors"
 ORIENTER_FILE, PARTS_FILE = "orienter.safetensors", "parts.safetensors"
-BLEND_FILE = "familiar.safetensors"
+BLEND_FILE, ADDED_FILE = "familiar.safetensors", "added.safetensors"
 
 
 class ModelFolder:
@@ -51,11 +53,24 @@ class ModelFolder:
     def has(self, name: str) -> bool:
         return (self.path / name).exists()
 
-    def check_names(self, *names: str | None) -> None:
-        """Refuse a representation that the model lacks."""
-        for name in names:
-            if name is not None and name not in self.rasters:
-                raise ShapecodeError(f"the model has {', '.join(self.rasters)}, not {name!r}")
+    def check_names(self, name: str | None, decoded: bool = False) -> None:
+        """Refuse a representation that the model cannot read or, if `decoded`, cannot write."""
+        if name is not None and name not in (known := self.rasters if decoded else self.inputs):
+            verb = "decodes" if name in self.inputs else "has"
+            raise ShapecodeError(f"the model {verb} {', '.join(known)}, not {name!r}")
+
+    @cached_property
+    def inputs(self) -> dict[str, Json]:
+        """Its `rasters`, and those that it only encodes."""
+        if not self.has(ADDED_FILE):
+            return self.rasters
+        header = read_header(file := self.path / ADDED_FILE, ADDED_FORMAT)
+        if header.get("model") != self.digest:
+            raise BadFileError(self.path, f"its {ADDED_FILE} does not belong to its model")
+        with trusting_header(file):
+            return self.rasters | {
+                one: added(one).SETTINGS for one in ADDED if one in header["names"]
+            }
 
     @cached_property
     def axes(self) -> tuple[str, str] | None:
@@ -77,9 +92,13 @@ class ModelFolder:
 
     @cached_property
     def frozen(self) -> "FrozenModel":
+        from shapecode.training.added import load_added
         from shapecode.training.frozen import FrozenModel
 
-        return FrozenModel(self.path / MODEL_FILE, self.device)
+        frozen = FrozenModel(self.path / MODEL_FILE, self.device)
+        if self.inputs is not self.rasters:
+            load_added(self.path / ADDED_FILE, frozen)
+        return frozen
 
     @cached_property
     def orienter(self) -> "Orienter | None":
@@ -129,7 +148,7 @@ class ModelFolder:
 
     @cached_property
     def _contents(self) -> str:
-        heads = filter(self.has, (CLASSIFIER_FILE, ORIENTER_FILE, BLEND_FILE))
+        heads = filter(self.has, (CLASSIFIER_FILE, ORIENTER_FILE, BLEND_FILE, ADDED_FILE))
         return value_digest([self.digest, {name: file_digest(self.path / name) for name in heads}])
 
 

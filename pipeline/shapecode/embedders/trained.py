@@ -16,7 +16,7 @@ from shapecode.embedders.untrained import GEOMETRIC, Geometric, untrained_embedd
 from shapecode.geometry.frame import ANY, axes_of
 from shapecode.metrics.classification import softmax
 from shapecode.representations import file_modules, path_of
-from shapecode.representations.shapes import formats_of, rasterise_shape
+from shapecode.representations.shapes import formats_of, likeliest_kind, rasterise_shape
 from shapecode.shape import MeshShape, Shape
 from shapecode.shape.loading import Formats
 from shapecode.shape.pose import Pose, PoseFinder, StatedAxes, allowed_rotations, usual_axes
@@ -26,7 +26,7 @@ from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.notes import tell
 from shapecode.support.text import counted
 from shapecode.support.types import Array
-from shapecode.training.settings import NetworkSettings, encoder_path, networks_path
+from shapecode.training.settings import GRID, NetworkSettings, encoder_path, networks_path
 
 DISAGREEMENT_POWER = 4
 PosedCodes = tuple[Pose, dict[str, Array]]  # by representation, the code (code_size,) in that pose
@@ -58,7 +58,7 @@ class Trained(Embedder):
     @property
     def record_type(self) -> np.dtype:
         """`codes` has a row for each representation. `probabilities` is averaged over poses."""
-        codes = "codes", "<f4", (len(self.folder.rasters), self.size)
+        codes = "codes", "<f4", (len(self.folder.inputs), self.size)
         classes = "probabilities", "<f8", (len(self.folder.classes),)
         return np.dtype([codes, classes, ("trust", "<f8"), ("upright", "<f4", (3, 3))])
 
@@ -70,7 +70,7 @@ class Trained(Embedder):
             by_code = self.folder.classifier.probabilities(np.stack(list(each.values())))
             probabilities += pose.weight * by_code.mean(axis=0)
         return self.record(
-            codes=[codes.get(name, missing) for name in self.folder.rasters],
+            codes=[codes.get(name, missing) for name in self.folder.inputs],
             probabilities=probabilities,
             trust=sum(pose.weight * pose.trust for pose, _ in posed),
             upright=best.rotation if shape.has_surface else np.nan,
@@ -86,15 +86,15 @@ class Trained(Embedder):
         spreads = np.array([np.var(list(codes.values()), axis=0).sum() for codes in each])
         priors = np.log([pose.weight for pose in poses])
         weights = softmax(priors - DISAGREEMENT_POWER * np.log(spreads + 1e-12))
-        each = [{self.via: codes[self.via]} if self.via else codes for codes in each]
+        each = [self.codes_in(shape, pose.rotation) for pose in poses] if self.via else each
         order = np.argsort(-weights, kind="stable")
         return [(poses[at]._replace(weight=weights[at]), each[at]) for at in order]
 
     def codes_in(self, shape: Shape, rotation: Array) -> dict[str, Array]:
         """By representation, the code (code_size,) of the shape as `rotation` (3, 3) turns it."""
-        rasters = self.folder.rasters
-        if (only := self.via or shape.kind) in rasters:
-            rasters = {only: rasters[only]}
+        rasters, inputs = self.folder.rasters, self.folder.inputs
+        if (only := self.via or likeliest_kind(shape, inputs)) in inputs:
+            rasters = {only: inputs[only]}
         made = rasterise_shape(shape, rotation, rasters)
         return {name: self.folder.frozen.encode(name, one[None])[0] for name, one in made.items()}
 
@@ -134,7 +134,7 @@ class Trained(Embedder):
         return None if (up, front) == usual else f"taken as up {up}, front {front}"
 
     def tables(self, records: Array) -> dict[str, Array]:
-        each = zip(self.folder.rasters, records["codes"].swapaxes(0, 1), strict=True)
+        each = zip(self.folder.inputs, records["codes"].swapaxes(0, 1), strict=True)
         return {name: codes for name, codes in each if np.isfinite(codes[:, 0]).any()}
 
     def labeller(self) -> Labeller:
@@ -149,7 +149,7 @@ class Trained(Embedder):
         beside = path.with_name(MODEL_FILE)
         maker = stored.model or (beside.is_file() and file_digest(beside))
         fits = all(
-            n in self.folder.rasters and t.shape[1] == self.size for n, t in stored.means.items()
+            n in self.folder.inputs and t.shape[1] == self.size for n, t in stored.means.items()
         )
         if maker != self.folder.digest or not fits:
             unnamed = "" if stored.model else ", or name none and do not lie beside this one's file"
@@ -157,7 +157,7 @@ class Trained(Embedder):
                 path, f"these codes are another model's{unnamed}; encode the shapes again"
             )
         records = np.full(len(stored.ids), np.nan, self.record_type)
-        for row, name in enumerate(self.folder.rasters):
+        for row, name in enumerate(self.folder.inputs):
             if self.via in (None, name):
                 records["codes"][:, row] = stored.means.get(name, np.nan)
         return records
@@ -186,7 +186,9 @@ class Trained(Embedder):
         with trusting_header(self.folder.path / MODEL_FILE):
             names, model = self.folder.rasters, NetworkSettings(**self.folder.header["model"])
         networks = (path(name, model) for name in names for path in (encoder_path, networks_path))
-        return [*networks, *(path_of(name, "raster") for name in names), *file_modules(names)]
+        rasters = (path_of(name, "raster") for name in self.folder.inputs)
+        more = (path_of(name, GRID) for name in self.folder.inputs.keys() - names)
+        return [*networks, *rasters, *more, *file_modules(self.folder.inputs)]
 
     def prepared(self, jobs: int) -> Self:
         # A fault in the model is then told once, and not for each shape.

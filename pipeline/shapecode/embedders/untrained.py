@@ -16,7 +16,6 @@ from shapecode.shape.loading import load
 from shapecode.storage.codes import Codes
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.parallel import core_count
-from shapecode.support.plugins import built_in
 from shapecode.support.types import Array, Json
 
 READY, GEOMETRIC = "ready", "geometric"
@@ -37,10 +36,11 @@ class Geometric(Embedder):
     jobs_per_worker = 60
 
     def __post_init__(self) -> None:
-        if self.via is not None and self.via not in (
-            usual := built_in("shapecode.representations")
-        ):
-            raise ShapecodeError(f"shapes can be read as {', '.join(usual)}, not {self.via!r}")
+        if self.via is not None:
+            from shapecode.representations import usual_names
+
+            if self.via not in (usual := usual_names()):
+                raise ShapecodeError(f"shapes can be read as {', '.join(usual)}, not {self.via!r}")
 
     @property
     def record_type(self) -> np.dtype:

@@ -9,6 +9,9 @@
 | `drawing` | `Drawing` |
 | `files`, optional | `Files` |
 
+One in ADDED joins a trained model, whose code it leaves as it is. It has no decoder and no drawing,
+and its `raster` follows `Added`.
+
 They are loaded by name, so a job's code digest covers only those that it uses.
 """
 
@@ -19,10 +22,11 @@ from typing import Any, Protocol
 
 from shapecode.geometry.clutter import Found
 from shapecode.geometry.mesh import Mesh
-from shapecode.support.plugins import is_within, module_path
+from shapecode.support.plugins import built_in, is_within, module_path
 from shapecode.support.types import Array, Json
 
 Writers = dict[str, Callable[[Path], None]]
+ADDED = ["depth"]
 
 
 class Representation(Protocol):
@@ -59,6 +63,18 @@ class Representation(Protocol):
 
     def locate(self, points: Array, settings: Json) -> Array:
         """What the raster knows of where points (..., 3) of the surface are."""
+
+
+class Added(Protocol):
+    """A raster holds several examples of its shape, along its first axis."""
+
+    SETTINGS: Json
+    LIKE: str  # the representation whose encoder it starts from
+    COMPLETED_AS: str  # the one whose decoder teaches and judges it
+
+    def rasterise(self, triangles: Array, settings: Json) -> Array: ...
+
+    def as_vectors(self, rasters: Array) -> Array: ...
 
 
 class Drawing(Protocol):
@@ -104,6 +120,12 @@ class Files(Protocol):
     def cloud(self, data: Any) -> Array:
         """Optional: the points (N, 3) to segment, in place of the surface's vertices."""
 
+    def could_be(self, shape: Any) -> bool:
+        """For one in ADDED: whether `fit` takes this shape's data."""
+
+    def is_one(self, shape: Any) -> bool:
+        """For one in ADDED: whether the shape is read so by default."""
+
     def from_pictures(self, paths: list[Path], settings: Json | None) -> Any:
         """Optional: a shape from several images."""
 
@@ -116,6 +138,16 @@ def path_of(name: str, part: str = "") -> str:
 def representation(name: str) -> Representation:
     """The `raster` module of the representation with this name."""
     return import_module(path_of(name, "raster"))
+
+
+def added(name: str) -> Added:
+    """The `raster` module of one in ADDED."""
+    return import_module(path_of(name, "raster"))
+
+
+def usual_names() -> list[str]:
+    """Of the built-in representations that a model can be trained on."""
+    return [name for name in built_in(__name__) if name not in ADDED]
 
 
 def drawing(name: str) -> Drawing:

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 from shapecode.geometry.clutter import Found
 from shapecode.geometry.frame import to_frame
 from shapecode.geometry.mesh import Mesh
-from shapecode.representations import Files, files, rasterise_mesh
+from shapecode.representations import ADDED, Files, files, rasterise_mesh
 from shapecode.shape import CloudShape, GridShape, Shape
 from shapecode.shape.loading import Formats
 from shapecode.support.plugins import built_in
@@ -21,11 +21,18 @@ Rasters = dict[str, Json]  # by representation, its settings
 def rasterise_shape(shape: Shape, rotation: Array, rasters: Rasters) -> dict[str, Array]:
     """The turned shape in each of `rasters`. What it does not come in is made from its surface."""
     made = {}
-    if shape.kind in rasters and (own := files(shape.kind)):
-        made[shape.kind] = own.fit(shape.data, rotation, rasters[shape.kind])
+    for name in rasters:
+        is_own = _files(name).could_be(shape) if name in ADDED else name == shape.kind
+        if is_own and (own := files(name)):
+            made[name] = own.fit(shape.data, rotation, rasters[name])
     if others := {name: settings for name, settings in rasters.items() if name not in made}:
         made |= rasterise_mesh(to_frame(shape.surface, rotation), others)
     return made
+
+
+def likeliest_kind(shape: Shape, names: Iterable[str]) -> str:
+    """The representation that it comes in, for a model with these."""
+    return next((one for one in names if one in ADDED and _files(one).is_one(shape)), shape.kind)
 
 
 def formats_of(rasters: Rasters) -> Formats:

@@ -11,7 +11,13 @@ from shapecode.support.types import Json
 from shapecode.training.settings import Networks
 
 # These differ from their section, as they say whether the rest of it is used.
-SWITCHES = ("matching.sets", "matching.slow", "segmentation.set", "correspondence.sets")
+SWITCHES = (
+    "completion.enabled",
+    "matching.sets",
+    "matching.slow",
+    "segmentation.set",
+    "correspondence.sets",
+)
 ALTERED = ["cuts", "noise", "clouds"]
 
 
@@ -90,6 +96,8 @@ def _unused_by_tasks(settings: Settings) -> Iterator[tuple[str, str]]:
     if not any(settings.rows[name].paper_heads for name in settings.variants):
         for key in SegmentationSettings.model_fields.keys() - {"folds", "categories"}:
             yield f"segmentation.{key}", "no variant has the paper's heads; see point_code"
+    if not settings.completion.enabled:
+        yield "completion", "completion.enabled is false"
     if not settings.correspondence.sets:
         yield "correspondence", "correspondence.sets is empty"
     if settings.segmentation.set == "none":

@@ -17,6 +17,7 @@ from shapecode.datasets.settings import (
 )
 from shapecode.matching.methods import MATCHERS, PUBLISHED
 from shapecode.report.settings import FigureSettings, FiguresSettings, ReportSettings
+from shapecode.representations import ADDED, usual_names
 from shapecode.representations.settings import RasterSettings
 from shapecode.runner.variants import is_unlisted_variant, with_sweeps
 from shapecode.studies.settings import (
@@ -31,7 +32,7 @@ from shapecode.studies.settings import (
 )
 from shapecode.support.bundle import ROOT, bundled_yaml
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.plugins import built_in, is_within, short_name, source_of
+from shapecode.support.plugins import is_within, short_name, source_of
 from shapecode.support.settings import (
     Count,
     Distinct,
@@ -47,6 +48,7 @@ from shapecode.support.settings import (
 from shapecode.support.types import Json
 from shapecode.training.settings import (
     ClassifierSettings,
+    CompletionSettings,
     ModelSettings,
     Networks,
     NetworkSettings,
@@ -148,6 +150,7 @@ class Settings(Section):
     tasks: dict[str, dict[str, Any]] = {}
     classifier: ClassifierSettings = ClassifierSettings()
     orientation: OrientationSettings = OrientationSettings()
+    completion: CompletionSettings = CompletionSettings()
     segmentation: SegmentationSettings = SegmentationSettings()
     point_code: PointCodeSettings = PointCodeSettings()
     correspondence: CorrespondenceSettings = CorrespondenceSettings()
@@ -213,7 +216,7 @@ class Settings(Section):
         """By import path, the setting that names it."""
         found, folders = dict.fromkeys(self.extra_tasks, "extra_tasks"), {}
         for name in self.representations:
-            if is_within(REPRESENTATIONS, name):
+            if name in usual_names():
                 folders[name] = f"{REPRESENTATIONS}.{name}"
             else:
                 found[name], folders[short_name(name)] = "representations", name
@@ -314,9 +317,11 @@ def _names_at(path: list[str]) -> list[str]:
 
 
 def _module_faults(settings: Settings) -> Iterator[str]:
-    modules, usual = settings.users_modules(), built_in(REPRESENTATIONS)
+    modules, usual = settings.users_modules(), usual_names()
     for path, setting in modules.items():
-        if not (file := source_of(path)):
+        if path in ADDED:
+            yield f"{setting}: {path} joins the exported model after training; see completion"
+        elif not (file := source_of(path)):
             choices = {"representations": usual, "matching.methods": list(MATCHERS)}.get(setting)
             others = f"one of {choices}, nor " if choices else ""
             yield f"{setting}: {path!r} is not {others}a module's import path"

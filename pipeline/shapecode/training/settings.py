@@ -191,6 +191,17 @@ class OrientationSettings(HeadSettings):
     learning_rate: Positive = 0.003
 
 
+class CompletionSettings(HeadSettings):
+    """An encoder for one view from a depth camera joins the exported model, whose code it leaves as
+    it is. It takes at most 2 steps for each training shape."""
+
+    enabled: bool = True
+    """whether to train it"""
+    steps: Count = 5000
+    batch_size: Several = 32
+    learning_rate: Positive = 0.003
+
+
 class PointCodeSettings(HeadSettings):
     """Our own head for parts. A **head** is a small network that is trained for [one
     task](../docs/tasks.md) on the frozen code."""

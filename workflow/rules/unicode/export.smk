@@ -5,6 +5,7 @@ rule export:
             *([of(LEAD, rules.classify.output.classifier)] if DATA.labelled else []),
             of(LEAD, rules.keep_familiar.output.familiar),
             *rules.orient.output,
+            *(rules.train_added.output if CONFIG.completion.enabled else []),
             *(rules.learn_parts.output if DATA.has_parts() else []),
         ],
     output:

@@ -1,12 +1,13 @@
 """How well the codes with no training do, and how far to trust the trained code beside them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from shapecode.collection.reranking import CANDIDATES, reranked
 from shapecode.collection.rows import Rows, nearest, nearest_others
 from shapecode.datasets.splitting import FOLD, rounds
 from shapecode.embedders.blending import (
@@ -180,17 +181,30 @@ def ready_retrieval_table(codes: list[Path], stem: Path, card: Path) -> None:
         embedder, row = untrained_embedder(path.stem), sets[path.parent.name]
         count = len((stored := Rows.from_store(path, embedder)).names)
         scores = nearest_and_first_tier(nearest_others(embedder, stored, count)[0], stored.labels)
+        first = nearest_others(embedder, stored, max(CANDIDATES, *Counter(stored.labels).values()))
+        again = nearest_and_first_tier(reranked(embedder, stored, stored, *first)[0], stored.labels)
         sizes = [str(count), str(row["full_size"]["test"])]
         title = f"{row['title']} ({row['credit']})"
         firsts[row["title"]].append(f"{scores[0]:.1%} of queries with the {path.stem} code")
-        rows.append([title, *sizes, path.stem, *(f"{100 * score:.1f}" for score in scores)])
+        rows.append(
+            [title, *sizes, path.stem, *(f"{100 * score:.1f}" for score in (*scores, again[1]))]
+        )
     table = Table(
         "Retrieval with no training, %",
         "Each test shape is turned at random and searches the others. Nearest neighbour is how "
         "often the first result is of its class. First tier is the share of its class that is "
-        "found among as many results. Higher is better. The geometric code, two histograms, is "
+        "found among as many results. Higher is better. Reranking is search's option --rerank. "
+        "The geometric code, two histograms, is "
         f"the baseline. Both codes were calibrated on the training split. Scored on {cpu_name()}.",
-        ["set", "test shapes", "official test shapes", "code", "nearest neighbour", "first tier"],
+        [
+            "set",
+            "test shapes",
+            "official test shapes",
+            "code",
+            "nearest neighbour",
+            "first tier",
+            "first tier, reranked",
+        ],
         rows,
         [
             Finding(

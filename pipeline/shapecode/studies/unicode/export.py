@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shapecode.storage.atomic import replacing
 
-OPTIONAL = ("classifier.safetensors", "familiar.safetensors", "parts.safetensors")
+OPTIONAL = [f"{name}.safetensors" for name in ("added", "classifier", "familiar", "parts")]
 
 
 def export_model(files: list[Path], folder: Path, archive: Path) -> None:

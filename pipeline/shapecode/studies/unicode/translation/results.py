@@ -152,3 +152,23 @@ def interpolation_figure(
         card,
         settings.dpi,
     )
+
+
+def completion_table(quality: Path, provenance: Path, stem: Path, card: Path) -> None:
+    """How well a shape is rebuilt from one depth view."""
+    facts, scores = Provenance.read(provenance), read_rows(quality)
+    measures = list(scores.measure.unique())
+    rows = [
+        [str(method), *(f"{some.value[some.measure == one].mean():#.4g}" for one in measures)]
+        for method, some in scores.groupby("method", sort=False)
+    ]
+    table = Table(
+        "Completion from one depth view",
+        f"Each of {scores.id.nunique():,} upright test shapes is seen once, from a random "
+        "direction above the horizon. The noisy view is framed by its own box. The decoder is that "
+        f"of {facts.titles[facts.lead]}. The baselines give the same view to the encoder of whole "
+        "clouds, or copy the training shape that has the nearest view. " + facts.note("test"),
+        ["method", *measures],
+        rows,
+    )
+    write_table(table, stem, card)

@@ -1,0 +1,1 @@
+"""Complete a shape from one view of a depth camera."""
