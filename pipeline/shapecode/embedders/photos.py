@@ -22,6 +22,7 @@ CUT_SIDE, ROUNDS = 224, 4
 LIKEST, CENTRE_WIDTH = 4, 0.35  # of the rim's patches; as a share of the side
 BINS, PATCH_WEIGHT, SMOOTHNESS, MOST_ODDS = 24, 0.3, 2.5, 4
 SHADOWS, SHADOW_SHARE = (0.85, 0.7, 0.55), 0.15  # the background may be so much darker
+RIM, RIM_WEIGHT = 3, 8  # pixels
 PIECE = 0.15  # a piece of the cut with less weight, as a share of the most, is another object
 LEAST_SHOWN = 0.003
 GREY = 8  # channels that differ by no more have no colour
@@ -86,10 +87,14 @@ def _colour_odds(photo: Array, weights: Array) -> Array:
     def counts(light: float, weights: Array) -> Array:
         return np.bincount(bins(light), weights.ravel(), BINS**3).reshape((BINS,) * 3)
 
-    shaded = SHADOW_SHARE * sum(counts(light, 1 - weights) for light in SHADOWS)
+    # A colour at the rim is the background's, even if most of it lies beside the object.
+    against = (1 - weights) * np.pad(
+        np.ones([one - 2 * RIM for one in weights.shape]), RIM, constant_values=RIM_WEIGHT
+    )
+    shaded = SHADOW_SHARE * sum(counts(light, against) for light in SHADOWS)
     inside, outside = (
         gaussian_filter(one, 0.6) + 0.05
-        for one in (counts(1, weights), counts(1, 1 - weights) + shaded)
+        for one in (counts(1, weights), counts(1, against) + shaded)
     )
     odds = np.log(inside / outside).ravel() + 0.5 * np.log(outside.sum() / inside.sum())
     return odds[bins(1)].reshape(weights.shape)
