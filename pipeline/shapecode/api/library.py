@@ -1,12 +1,13 @@
 """Search, label, compare and browse a collection. The commands are thin shells around this."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shapecode.collection import Collection, Copy, Hit, Label
 from shapecode.collection.examples import Labelled, classify_like, example_collection
-from shapecode.collection.rows import Rows
-from shapecode.collection.scans import Placement
+from shapecode.collection.rows import Rows, nearest_in_store
+from shapecode.collection.scans import SHORTLIST, Placement, depth_views
 from shapecode.embedders import Embedder
 from shapecode.embedders.backend import Backend
 from shapecode.embedders.model_folder import ModelFolder
@@ -73,6 +74,17 @@ class Library:
         """`encode`, with any embedder."""
         return Collection(shapes, embedder, self.keep_clutter, self.refuse, limit=limit)
 
+    def gallery(
+        self, shapes: Shapes, embedder: Embedder, queries: Collection, count: int | None
+    ) -> Collection:
+        """`collect` for one search. Of a lone store, only the `count` nearest to each are kept."""
+        given = as_list(shapes)
+        if count and count > 0 and not embedder.via and len(given) == 1 and is_store(given[0]):
+            count = max(count, SHORTLIST) if depth_views(queries) else count
+            rows = nearest_in_store(Path(given[0]).expanduser(), embedder, queries.rows, count)
+            return Collection(rows, embedder, self.keep_clutter, self.refuse)
+        return self.collect(shapes if isinstance(shapes, Mapping) else given, embedder)
+
     def search(
         self,
         queries: Shapes | Collection,
@@ -85,11 +97,11 @@ class Library:
         With `rerank`, two shapes are as near as their nearest neighbours are.
         """
         asked = self.encode(queries)
-        return (
-            asked.search(None, count, rerank)
-            if collection is None
-            else self.encode(collection).search(asked, count, rerank)
-        )
+        if collection is None:
+            return asked.search(None, count, rerank)
+        if not isinstance(collection, Collection):
+            collection = self.gallery(collection, self.embedder(), asked, None if rerank else count)
+        return collection.search(asked, count, rerank)
 
     def align(self, query: ShapeLike, model: ShapeLike) -> Placement:
         """Lay `model` on `query`, which may show only one side of it, at any pose and scale."""

@@ -67,7 +67,7 @@ def search(
         embedder, other = (library.embedder(one, blended) for one in (via, collection_via))
         shown = [asked := library.collect(paths, embedder)]
         if collection:
-            shown.append(library.collect(collection, other))
+            shown.append(library.gallery(collection, other, asked, None if rerank else count))
             found = shown[1].search(asked, count, rerank)
         elif library.folder and via != collection_via:
             sources = dict(zip(asked.names, cast(list[Source], asked.rows.sources), strict=True))

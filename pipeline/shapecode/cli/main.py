@@ -7,7 +7,7 @@ from importlib import import_module
 
 from shapecode.cli.parser import AXES, WORKFLOW_COMMANDS, build_parser
 from shapecode.support.errors import ShapecodeError, error_line
-from shapecode.support.memory import collect_seldom, keep_freed_memory
+from shapecode.support.memory import collect_seldom, keep_freed_memory, wait_quietly
 
 # Any other command has a module of its own name.
 SHARED_MODULES = {
@@ -23,6 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
         sys.exit("error: shapecode needs Linux or macOS; on Windows, run it under WSL")
     if arguments is None:
         collect_seldom()
+        wait_quietly()
     words = sys.argv[1:] if arguments is None else arguments
     if words and words[0] in WORKFLOW_COMMANDS and not {"-h", "--help"} & set(words):
         return import_module("shapecode.cli.workflow").run(words[1:], redraw=words[0] == "redraw")

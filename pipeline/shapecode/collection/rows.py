@@ -1,8 +1,10 @@
 """The table under a collection: how it is filled, stored, joined and searched."""
 
+import io
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +13,7 @@ import numpy as np
 
 from shapecode.embedders import Embedder
 from shapecode.shape.sources import Name, Source
-from shapecode.storage.codes import Codes, read_codes
+from shapecode.storage.codes import Codes, open_codes, read_codes
 from shapecode.support.files import as_text
 from shapecode.support.types import Array
 
@@ -52,7 +54,10 @@ class Rows(NamedTuple):
 
     @classmethod
     def from_store(cls, path: Path, embedder: Embedder) -> "Rows":
-        stored = read_codes(path)
+        return cls.from_codes(read_codes(path), path, embedder)
+
+    @classmethod
+    def from_codes(cls, stored: Codes, path: Path, embedder: Embedder) -> "Rows":
         rows = cls.of(embedder.from_store(stored, path), stored.ids.tolist())
         rows = rows._replace(labels=stored.labels, splits=stored.splits)
         if stored.second:
@@ -164,6 +169,23 @@ def nearest(embedder: Embedder, queries: Rows, gallery: Rows, count: int) -> tup
         positions[start : start + step] = best
         distances[start : start + step] = np.take_along_axis(block, best, 1)
     return positions, distances
+
+
+def nearest_in_store(path: Path, embedder: Embedder, queries: Rows, count: int) -> Rows:
+    """The stored rows that are among any query's `count` nearest. The file is never held whole."""
+    with open_codes(path) as stored:
+        if len(queries.names) * count >= stored.count / 4:
+            return Rows.from_codes(stored.read(slice(None)), path, embedder)
+        rows, apart = np.zeros((len(queries.names), 0), int), np.zeros((len(queries.names), 0))
+        # The last reading says what there is to say of the file.
+        with redirect_stderr(io.StringIO()):
+            for block in stored.blocks():
+                some = Rows.from_codes(stored.read(block, named=False), path, embedder)
+                positions, distances = nearest(embedder, queries, some, count)
+                rows, apart = np.c_[rows, block.start + positions], np.c_[apart, distances]
+                best = apart.argsort(axis=1, kind="stable")[:, :count]
+                rows, apart = (np.take_along_axis(one, best, 1) for one in (rows, apart))
+        return Rows.from_codes(stored.read(np.unique(rows)), path, embedder)
 
 
 def nearest_others(embedder: Embedder, rows: Rows, count: int) -> tuple[Array, Array]:

@@ -89,19 +89,21 @@ def likeness(sides: Array, codes: Array) -> Array:
     return ours @ codes.T / np.linalg.norm(ours, axis=1, keepdims=True)
 
 
+def depth_views(queries: "Collection") -> dict[int, bytes]:
+    """By position, the codes of those that are depth views."""
+    asked = _solid(queries, range(0 if queries.embedder.via else len(queries.names)))
+    found = queries.run(
+        _ViewCodes(queries.embedder.formats), [Job((one,)) for one in asked.values()]
+    )
+    return {at: codes for at, codes in zip(asked, found, strict=True) if codes}
+
+
 def nearest_with_fits(
     gallery: "Collection", queries: "Collection", count: int
 ) -> tuple[Array, Array]:
     """`nearest`, where the models that fit a depth view come nearer to it."""
     positions, distances = nearest(gallery.embedder, queries.rows, gallery.rows, count)
-    if queries.embedder.via or gallery.embedder.via:
-        return positions, distances
-    asked = _solid(queries, range(len(queries.names)))
-    found = queries.run(
-        _ViewCodes(queries.embedder.formats), [Job((one,)) for one in asked.values()]
-    )
-    views = {at: codes for at, codes in zip(asked, found, strict=True) if codes}
-    if not views:
+    if gallery.embedder.via or not (views := depth_views(queries)):
         return positions, distances
     near, far = nearest(
         gallery.embedder, queries.rows.take(list(views)), gallery.rows, max(SHORTLIST, count)

@@ -116,5 +116,7 @@ class StoredBlend(NamedTuple):
                 raise BadFileError(path, "is of another release; run the workflow again")
             records = np.zeros(len(header["labels"]), embedder.record_type)
             records["code"], records["spectrum"] = tables["code"], tables["spectrum"]
-            support = SupportSet(records, np.array(header["labels"], str), header["guesses"])
+            support = SupportSet(
+                records, np.array(header["labels"], str), header["guesses"], kept=True
+            )
             return cls(embedder.name, support, Blend(**header["blend"]), header["model"])

@@ -1,5 +1,6 @@
 """Labels from a few labelled shapes, by kernel ridge regression on their codes."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,13 @@ import numpy as np
 
 from shapecode.embedders.untrained import BENT_APART, Gallery
 from shapecode.metrics.classification import softmax
+from shapecode.storage.cache import cache_folder, cached_bytes, cached_code_digest
+from shapecode.support.digest import value_digest
 from shapecode.support.types import Array
 
 SHARPNESS, RIDGE, TEMPERATURE = 1.5, 0.1, 0.07
 BENDING_WEIGHT = 0.5
-MOST_EXAMPLES = 4000
+MOST_EXAMPLES, WORTH_KEEPING = 4000, 500
 # A shape is familiar if it scores this share of what examples do when left out, and the floor.
 # About 95% of the shapes of known classes do.
 FAMILIAR_SHARE, FAMILIAR_FLOOR = 0.45, 0.08
@@ -43,16 +46,28 @@ class Predictions(NamedTuple):
 
 
 class KernelRidge:
-    def __init__(self, records: Array, labels: list[str] | Array, pseudo_labels: int = 0) -> None:
-        """The last `pseudo_labels` labels are the code's own, so they bind no shape."""
+    def __init__(
+        self, records: Array, labels: list[str] | Array, pseudo_labels: int = 0, kept: bool = False
+    ) -> None:
+        """The last `pseudo_labels` labels are the code's own, so they bind no shape.
+
+        If `kept`, the solution comes from the user's cache, as a large one takes seconds.
+        """
         names, self.kinds = np.unique(labels, return_inverse=True)
         self.classes: list[str] = names.tolist()
         self.every = Gallery(records[: len(records) - pseudo_labels])
         used = sample_evenly(self.kinds, MOST_EXAMPLES)
         self.used, truth = Gallery(records[used]), np.eye(len(names))[self.kinds[used]]
-        inverse = np.linalg.inv(self._kernel(self.used) + RIDGE * np.eye(len(used)))
-        self.weights = inverse @ truth
-        left_out = ((truth - self.weights / inverse.diagonal()[:, None]) * truth).sum(axis=1)
+        if kept and len(used) > WORTH_KEEPING:
+            digest = hashlib.sha256(records[used].tobytes() + truth.tobytes()).hexdigest()
+            name = value_digest([digest, cached_code_digest(f"{__name__}:KernelRidge")])
+            content = cached_bytes(
+                cache_folder() / f"ridge-{name}", lambda: self._solve(truth).tobytes()
+            )
+            solution = np.frombuffer(content).reshape(len(used), -1)
+        else:
+            solution = self._solve(truth)
+        self.weights, left_out = solution[:, :-1], solution[:, -1]
         has_peer = truth @ truth.sum(axis=0) > 1
         # With few examples, those that happen to be copies must not raise the bar for all.
         usual = min(np.median(left_out[has_peer]), 0.8) if has_peer.any() else 0
@@ -71,6 +86,12 @@ class KernelRidge:
         scores = self.scores(records)
         best = scores.max(axis=1)  # exactly 1 only where `_scores` has found a copy
         return Predictions(softmax(scores / TEMPERATURE), self.in_distribution(best), best == 1)
+
+    def _solve(self, truth: Array) -> Array:
+        """The weights (N, classes), and beside them each example's score when it is left out."""
+        inverse = np.linalg.inv(self._kernel(self.used) + RIDGE * np.eye(len(truth)))
+        weights = inverse @ truth
+        return np.c_[weights, ((truth - weights / inverse.diagonal()[:, None]) * truth).sum(axis=1)]
 
     def _scores(self, queries: Gallery) -> Array:
         scores, distances = self._kernel(queries) @ self.weights, self.every.distances(queries)
@@ -116,15 +137,16 @@ class SupportSet:
     records: Array
     labels: Array
     pseudo_labels: int = 0  # how many of the last labels are the code's own
+    kept: bool = False  # as for `KernelRidge`
 
     @cached_property
     def given(self) -> KernelRidge:
         count = len(self.labels) - self.pseudo_labels
-        return KernelRidge(self.records[:count], self.labels[:count])
+        return KernelRidge(self.records[:count], self.labels[:count], kept=self.kept)
 
     @cached_property
     def _every(self) -> KernelRidge:
-        return KernelRidge(self.records, self.labels, self.pseudo_labels)
+        return KernelRidge(self.records, self.labels, self.pseudo_labels, self.kept)
 
     def predict(self, records: Array) -> Predictions:
         """Pseudo-labels help to choose the class, but do not raise the in-distribution score."""

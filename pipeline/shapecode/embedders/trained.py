@@ -1,7 +1,8 @@
 """The embedders of a trained model: its code alone, and blended with one that needs no training."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -110,7 +111,11 @@ class Trained(Embedder):
 
     def codes(self, records: Array) -> Array:
         """The mean over the representations that each shape was read as."""
-        return np.nanmean(records["codes"], axis=1)
+        each = records["codes"]
+        has, sums = np.isfinite(each[..., :1]), np.zeros((len(each), self.size), np.float32)
+        for row in np.flatnonzero(has.any(axis=0)):
+            np.add(sums, each[:, row], out=sums, where=bool(has[:, row].all()) or has[:, row])
+        return sums / has.sum(axis=1, dtype=np.float32)
 
     def has_surface(self, records: Array) -> Array:
         return np.isfinite(records["upright"][:, 0, 0])
@@ -236,17 +241,14 @@ class Blended(Trained):
         trained = super().index(gallery)
         if not _has_untrained(gallery).any():
             return trained
-        untrained, (_, support, blend, _) = (
-            self._untrained.index(gallery["untrained"]),
-            self._stored,
-        )
+        untrained, blend = self._untrained.index(gallery["untrained"]), self._stored.blend
 
         def distances(queries: Array) -> Array:
             if "untrained" not in (queries.dtype.names or ()):
                 return trained(queries)
             trust, known = np.zeros((len(queries), 1)), _has_untrained(queries)
             if blend.search and known.any():
-                trust[known, 0] = support.given.predict(queries["untrained"][known]).in_distribution
+                trust[known, 0] = self._familiarity(queries["untrained"][known].tobytes())
             return blend.distances(untrained(queries["untrained"]), trained(queries), trust)
 
         return distances
@@ -277,7 +279,7 @@ class Blended(Trained):
 
     def prepared(self, jobs: int) -> Self:
         self._untrained.prepared(jobs)
-        return super().prepared(jobs)
+        return replace(super().prepared(jobs))  # without what it has kept, which cannot be sent
 
     def _predict(self, records: Array) -> Predictions:
         """The classifier counts for less as the trust in a shape's pose falls."""
@@ -294,6 +296,14 @@ class Blended(Trained):
                 own._replace(probabilities=ours), theirs, weights
             )
         return Predictions(probabilities, in_distribution, is_example)
+
+    @cached_property
+    def _familiarity(self) -> Callable[[bytes], Array]:
+        """Of untrained records. A large store is searched in blocks, each with the same queries."""
+        ridge, kind = self._stored.support.given, self._untrained.record_type
+        return lru_cache(2)(
+            lambda records: ridge.predict(np.frombuffer(records, kind)).in_distribution
+        )
 
     @property
     def _stored(self) -> StoredBlend:

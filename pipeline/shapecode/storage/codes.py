@@ -2,9 +2,11 @@
 
 import io
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from shapecode.support.types import Array
 
 STORE_SUFFIXES = (".h5", ".hdf5")
 TEXT_COLUMNS = ("ids", "labels", "splits")
+CHUNK_BYTES, BLOCK_BYTES = 2**18, 2**22
 # What a head can train on, apart from one representation.
 ALL, MIX = "all", "mix"
 
@@ -39,14 +42,17 @@ class Codes:
     second: "Codes | None" = None  # of the other reading of each shape that may hold clutter
 
     def of_split(self, split: str) -> "Codes":
-        return self._at(self.splits == split)
+        return self.at(self.splits == split)
 
     def labelled(self) -> "Codes":
-        return self._at(self.labels != "")
+        return self.at(self.labels != "")
 
-    def _at(self, rows: Array) -> "Codes":
+    def at(self, rows: Array) -> "Codes":
         means = {name: codes[rows] for name, codes in self.means.items()}
-        return Codes(self.ids[rows], self.labels[rows], self.splits[rows], means, self.model)
+        untrained = self.untrained and self.untrained._replace(records=self.untrained.records[rows])
+        return Codes(
+            self.ids[rows], self.labels[rows], self.splits[rows], means, self.model, untrained
+        )
 
     def given_as(self, source: str, seed: int) -> Array:
         """One code a shape. In a MIX, each shape comes in one representation, dealt at random."""
@@ -72,17 +78,28 @@ def write_codes(path: Path, codes: Codes) -> None:
     """Replace the file at `path`, once the new one is complete."""
     import h5py  # slow to load
 
+    def table(group: h5py.Group, name: str, rows: Array) -> None:
+        # Chunks of whole rows, so that a block of rows is one read.
+        count = min(CHUNK_BYTES // max(rows[:1].nbytes, 1) or 1, len(rows))
+        chunks = (count, *rows.shape[1:]) if rows.size else None
+        group.create_dataset(name, data=rows, chunks=chunks, fletcher32=bool(chunks))
+
     def fill(group: h5py.Group, codes: Codes) -> None:
         for column in TEXT_COLUMNS:
             group.create_dataset(column, data=getattr(codes, column).tolist(), dtype=text)
         tables = group.create_group("codes", track_order=True)
         for name, means in codes.means.items():
-            tables.create_dataset(name, data=means, dtype=np.float32, fletcher32=len(means) > 0)
+            table(
+                tables,
+                name,
+                means if means.dtype == np.float16 else means.astype(np.float32, copy=False),
+            )
         if codes.untrained:
-            group.create_dataset("untrained", data=codes.untrained.records, fletcher32=True)
+            table(group, "untrained", codes.untrained.records)
             group["untrained"].attrs["name"] = codes.untrained.name
         if codes.second:
-            fill(group.create_group("second_reading"), codes.second)
+            fill(second := group.create_group("second_reading"), codes.second)
+            second["rows"] = _positions(codes.second.ids, codes.ids)
 
     text = h5py.string_dtype()
     # Built in memory, as HDF5 crashes when a disk fills up.
@@ -95,20 +112,70 @@ def write_codes(path: Path, codes: Codes) -> None:
 
 def read_codes(path: Path) -> Codes:
     """The whole file. One that is damaged or in another format is refused."""
+    with open_codes(path) as stored:
+        return stored.read(slice(None))
+
+
+@contextmanager
+def open_codes(path: Path) -> Iterator["StoredCodes"]:
+    """For reading a large file in parts."""
     import h5py
 
-    def read(group: h5py.Group) -> Codes:
-        ids, labels, splits = (group[name].asstr()[:].astype(str) for name in TEXT_COLUMNS)
-        means = {name: table[:] for name, table in group["codes"].items()}
-        more, second = group.get("untrained"), group.get("second_reading")
-        untrained = None if more is None else UntrainedCodes(more.attrs["name"], more[:])
-        model = group.file.attrs.get("model", "")
-        return Codes(ids, labels, splits, means, model, untrained, read(second) if second else None)
+    with _refusing(path):
+        file = h5py.File(path, "r", rdcc_nbytes=0)
+    with file:
+        CODES_FORMAT.check(path, file.attrs)
+        with _refusing(path):
+            stored = StoredCodes(path, file)
+        yield stored
 
+
+class StoredCodes:
+    def __init__(self, path: Path, group: Any) -> None:
+        self.path, self.group, self.model = path, group, group.file.attrs.get("model", "")
+        self.count, self.tables = len(group["ids"]), dict(group["codes"].items())
+        self.untrained, second = group.get("untrained"), group.get("second_reading")
+        self.second = StoredCodes(path, second).read(slice(None)) if second else None
+        if self.second:
+            # Files from before `rows` was written name them only by their ids.
+            ids = None if "rows" in second else group["ids"].asstr()[:]
+            self.twice = second["rows"][:] if ids is None else _positions(self.second.ids, ids)
+
+    def blocks(self) -> Iterator[slice]:
+        """Rows that are few enough to stay in the processor's cache, in whole chunks."""
+        first = next(iter(self.tables.values()), self.group["ids"])
+        chunk = (first.chunks or [1])[0]
+        step = chunk * max(BLOCK_BYTES * self.count // max(first.nbytes * chunk, 1), 1)
+        return (slice(at, min(at + step, self.count)) for at in range(0, self.count, step))
+
+    def read(self, rows: slice | Array, named: bool = True) -> Codes:
+        """`rows` rise. Unless `named`, the ids are their numbers, and there are no labels."""
+        numbers = np.arange(*rows.indices(self.count)) if isinstance(rows, slice) else rows
+        with _refusing(self.path):
+            ids, labels, splits = (
+                (self.group[name].asstr()[rows].astype(str) for name in TEXT_COLUMNS)
+                if named
+                else (numbers, *[np.full(len(numbers), "")] * 2)
+            )
+            means, more = {name: table[rows] for name, table in self.tables.items()}, self.untrained
+            untrained = None if more is None else UntrainedCodes(more.attrs["name"], more[rows])
+        second = None
+        if self.second and (inside := np.isin(self.twice, numbers)).any():
+            second = replace(
+                self.second.at(inside), ids=ids[numbers.searchsorted(self.twice[inside])]
+            )
+        return Codes(ids, labels, splits, means, self.model, untrained, second)
+
+
+def _positions(some: Array, ids: Array) -> Array:
+    position = {name: at for at, name in enumerate(ids.tolist())}
+    return np.array([position[name] for name in some.tolist()])
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
     try:
-        with h5py.File(path, "r") as file:
-            CODES_FORMAT.check(path, file.attrs)
-            return read(file)
+        yield
     except (OSError, KeyError, RuntimeError, ValueError) as error:
         raise BadFileError(path, f"cannot be read as codes ({error})") from None
 

@@ -1,6 +1,7 @@
 import atexit
 import ctypes
 import gc
+import os
 import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
@@ -17,3 +18,12 @@ def collect_seldom() -> None:
     """For a process of our own. Importing torch makes a million objects, none of them garbage."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # or they are all searched for cycles once more, at exit
+
+
+def wait_quietly() -> None:
+    """For a process of our own, before it loads NumPy or torch.
+
+    Their idle threads spin, by default for so long that a busy machine takes thrice the CPU time.
+    """
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # a power of 2, in cycles
