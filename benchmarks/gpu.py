@@ -7,27 +7,22 @@ python benchmarks/gpu.py train packed.npz joint FOLDER   # stop it at any time; 
 
 import argparse
 import json
-import time
+from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from shapecode.representations.points import networks as points
 from shapecode.training.devices import pick_runtime, runtime_name
 from shapecode.training.fitting import build_trainer
 from shapecode.training.loop import Trainer
-from shapecode.training.runtime import Runtime, generator
+from shapecode.training.runtime import Runtime
 from shapecode.training.settings import TrainingPlan
 from shapecode.training.shapes import Shapes
+from shapecode.training.timing import speed_line
 
-SHAPENET_EPOCH = 35_764
 SPLITS = ("train", "validation", "test")
-WARM_UP = 5
 
 
 def pack(results: Path, packed: Path) -> None:
@@ -92,59 +87,23 @@ def build(
     return build_trainer(plan, settings["rasters"], splits[0], splits[1], runtime)
 
 
-def shapes_a_second(run: Trainer, steps: int, profile: bool = False) -> float:
-    shapes, names = run.train, run.step.live.model.names
-    weights = {f"{a}>{b}": torch.ones((), device=run.device) for a in names for b in names}
-    rows = torch.randint(len(shapes), (steps, run.batch_size), device=shapes.labels.device)
-
-    def seconds(count: int) -> float:
-        started = time.perf_counter()
-        for step in range(count):
-            rng = generator(step, device=run.device)
-            terms = run.step(
-                shapes.batch(rows[step % steps], run.device), weights, rng, step, count
-            )
-        terms["embedding"].item()  # waits for the GPU
-        return time.perf_counter() - started
-
-    seconds(WARM_UP)
-    if profile:
-        with torch.profiler.profile() as trace:
-            seconds(WARM_UP)
-        order = f"self_{run.device.type}_time_total"
-        print(trace.key_averages().table(sort_by=order, row_limit=30, max_name_column_width=90))
-    return steps * run.batch_size / median(seconds(steps) for _ in range(3))
-
-
-def nearest_by_cdist(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
-    distances = torch.cdist(first, second)
-    return distances.argmin(dim=2), distances.argmin(dim=1)
-
-
 def speed(
     packed: Path, variant: str, width: int | None, batches: list[int], steps: int, profile: bool
 ) -> None:
     settings, splits = unpack(packed, width)
-    tuned = pick_runtime("auto", "auto", "always", mix_on_cpu=True)
+    tuned = pick_runtime("auto", "auto", "always", may_mix=True, steps=steps)
     width = settings["plans"][variant]["model"]["width"]
     print(f"{runtime_name(tuned)}, {variant} at width {width}")
     for size in batches:
-        # Our search for neighbours is slow unless compiled, so the peer gets torch's own.
-        with patch.object(points, "_mutual_nearest", nearest_by_cdist):
-            plain = build(settings, splits, variant, Runtime(tuned.device), batch_size=size)
-            theirs = shapes_a_second(plain, steps)
-        run = build(settings, splits, variant, tuned, batch_size=size)
-        ours = shapes_a_second(run, steps, profile)
-        print(
-            f"batch {size}: {ours:.0f} shapes a second, {ours / theirs:.1f} times plain float32 "
-            f"torch ({theirs:.0f}); a ShapeNet epoch in {SHAPENET_EPOCH / ours:.1f} s",
-            flush=True,
-        )
+        trainer = partial(build, settings, splits, variant, batch_size=size)
+        print(speed_line(trainer, tuned, steps, profile), flush=True)
 
 
 def train(packed: Path, variant: str, folder: Path, width: int | None, epochs: int | None) -> None:
     settings, splits = unpack(packed, width)
-    runtime = pick_runtime("auto", "auto", "auto", mix_on_cpu=False)
+    recipe = settings["plans"][variant]["training"]
+    steps = (epochs or recipe["epochs"]) * len(splits[0]) // recipe["batch_size"]
+    runtime = pick_runtime("auto", "auto", "auto", recipe["cpu_bfloat16"], steps)
     run = build(settings, splits, variant, runtime, **({"epochs": epochs} if epochs else {}))
     record = run.fit(folder / f"{variant}.pt", variant)
     print(f"{record.seconds / 60:.1f} minutes on {' and '.join(record.hardware)}")

@@ -1,18 +1,27 @@
 """The step as a GPU runs it. What a CPU can check of it comes first."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from warnings import warn
 
+import numpy as np
 import pytest
 import torch
 
+from shapecode.geometry.local_features import FEATURES
 from shapecode.representations.points import networks as points
+from shapecode.representations.voxels import fine_networks
+from shapecode.studies.settings import CorrespondenceSettings, SegmentationSettings
+from shapecode.studies.unicode.keypoints import descriptor
+from shapecode.studies.unicode.segmentation import fit_point_code, part_decoders
+from shapecode.support import hardware
 from shapecode.support.errors import ShapecodeError
 from shapecode.training import devices
 from shapecode.training.runtime import Runtime, generator
-from shapecode.training.settings import Variant
+from shapecode.training.settings import PointCodeSettings, Variant
 from shapecode.training.step import Step
 from tiny_training import CPU, NAMES, NOISE, kill_during_step, objective, random_shapes, trainer
 
@@ -41,7 +50,7 @@ def one_step(shapes, runtime, variant="joint"):
     )
     weights = {f"{a}>{b}": torch.ones((), device=device) for a in NAMES for b in NAMES}
     batch = shapes.resident_on(device).batch(torch.arange(8, device=device), device)
-    return lambda: step(batch, weights, generator(0, device=device), 0, 9)
+    return lambda: step(batch, weights, generator(0), 0, 9)
 
 
 def numbers(terms):
@@ -142,14 +151,14 @@ def v100(monkeypatch):
     for name, answer in answers.items():
         monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer: answer)
     monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: True)
-    monkeypatch.setattr(devices, "NVIDIA_DEVICE", Path(__file__))
+    monkeypatch.setattr(hardware, "NVIDIA_FILES", [Path("/absent"), Path(__file__)])
     for name in devices.ALLOTTED:
         monkeypatch.delenv(name, raising=False)
 
 
 def test_a_job_that_asked_for_a_gpu_it_cannot_use_fails_saying_why(v100, monkeypatch, capsys):
     assert devices.pick_device("auto") == CPU and "Tesla V100" in capsys.readouterr().err
-    with pytest.raises(ShapecodeError, match=r"no longer supports the Tesla V100.*CUDA 12\.6"):
+    with pytest.raises(ShapecodeError, match=r"no kernels for the Tesla V100.*CUDA 12\.6"):
         devices.pick_device("cuda")
     monkeypatch.setenv("SLURM_JOB_GPUS", "0")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: warn("old driver", stacklevel=1))
@@ -161,3 +170,86 @@ def test_a_job_that_asked_for_a_gpu_it_cannot_use_fails_saying_why(v100, monkeyp
 @pytest.mark.gpu
 def test_a_gpu_that_works_is_picked():
     assert devices.pick_device("auto").type == "cuda"
+
+
+def cards(monkeypatch, *capabilities):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: len(capabilities))
+    monkeypatch.setattr(
+        torch.cuda, "get_device_capability", lambda at: capabilities[getattr(at, "index", at)]
+    )
+
+
+def test_only_the_cards_that_the_build_can_run_are_used(v100, monkeypatch):
+    cards(monkeypatch, (6, 1), (7, 5), (8, 0), (10, 3), (13, 0))
+    assert devices.usable_gpus()[0] == [1, 3, 4] and devices.pick_device("cuda").index == 1
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a"])
+    assert devices.usable_gpus()[0] == [1]
+
+
+def test_jobs_share_a_card_only_once_every_card_has_one(monkeypatch, tmp_path):
+    monkeypatch.setenv(hardware.JOBS_PER_GPU, "2")
+    monkeypatch.setattr(devices.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(devices, "_held", [])
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda at: SimpleNamespace(uuid=at))
+    monkeypatch.setattr(torch.cuda, "set_device", lambda _: None)
+    assert [devices.claim_gpu.__wrapped__((1, 3)).index for _ in range(4)] == [1, 3, 1, 3]
+
+
+def test_a_gpu_compiles_only_long_runs_with_a_compiler_and_mixes_only_where_allowed(
+    v100, monkeypatch, capsys
+):
+    cards(monkeypatch, (7, 5))
+    monkeypatch.setattr(devices, "pick_device", lambda *_, **__: torch.device("cuda", 0))
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: True)
+    monkeypatch.setenv("CC", sys.executable)
+    monkeypatch.setattr(devices.sysconfig, "get_path", lambda _: "/absent")
+    assert devices.pick_runtime("cuda", "auto", "auto", False, 168)[1:] == (False, False)
+    assert capsys.readouterr().err == ""
+    assert devices.pick_runtime("cuda", "auto", "auto", True, 10**5)[1:] == (True, False)
+    assert "Python.h" in capsys.readouterr().err
+    monkeypatch.setenv("CC", "absent")
+    with pytest.raises(ShapecodeError, match="needs a compiler"):
+        devices.pick_runtime("cuda", "auto", "always", True, 1)
+    monkeypatch.setattr(devices, "_compiler_lacks", lambda _: "")
+    assert devices.pick_runtime("cuda", "auto", "auto", True, 10**5).compiled
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
+def test_the_real_compiler_takes_the_loss_of_thin_parts():
+    logits = torch.randn(2, 16, 16, 16, generator=generator(0))
+    voxels = (torch.rand(2, 16, 16, 16, generator=generator(1)) > 0.03).float()
+    compiled = torch.compile(fine_networks.distance, fullgraph=True, dynamic=False)
+    torch.testing.assert_close(compiled(logits, voxels), fine_networks.distance(logits, voxels))
+
+
+@pytest.mark.parametrize("kind", ["cloud", "grid", "point code", "descriptor"])
+def test_a_head_learns_on_another_device(monkeypatch, kind):
+    def one_step(head, loss, examples, settings):
+        loss(torch.arange(4)).backward()
+        raise StopIteration(all(one.grad.is_meta for one in head.parameters()))
+
+    for module in (part_decoders, fit_point_code, descriptor):
+        monkeypatch.setattr(module, "fit_head", one_step)
+    rng, meta = np.random.default_rng(0), torch.device("meta")
+    codes, parts = rng.random((1, 4, 128), np.float32), rng.integers(2, size=(4, 50))
+    clouds, pairs = rng.random((4, 50, 3), np.float32) - 0.5, np.array([[0, 1], [1, 2]] * 2)
+    with pytest.raises(StopIteration, match="True"):
+        if kind == "descriptor":
+            descriptor.fit_descriptor(
+                codes, pairs, clouds[pairs][None], CorrespondenceSettings(), 0, meta
+            )
+        elif kind == "point code":
+            features = rng.random((4, 50, 2, FEATURES), np.float32)
+            fit_point_code.fit_point_code(features, codes, parts, 2, PointCodeSettings(), 0, meta)
+        else:
+            part_decoders.fit_segmenter(kind, codes, clouds, parts, SegmentationSettings(), 0, meta)
+
+
+def test_the_check_trains_and_times_a_device():
+    words = ["check", "--device", "cpu", "--width", "2", "--steps", "2"]
+    done = subprocess.run(
+        [sys.executable, "-m", "shapecode.cli.main", *words], capture_output=True, text=True
+    )
+    assert (
+        done.returncode == 0 and "in 12 steps" in done.stdout and "shapes a second" in done.stdout
+    )

@@ -45,6 +45,7 @@ ENVIRONMENT = f"{ROOT}/envs/{'cpu' if CONFIG.compute.device == 'cpu' else 'cuda'
 ON_GPU = {"device": CONFIG.compute.device}
 if CONFIG.compute.gpu_partition:
     ON_GPU["slurm_partition"] = CONFIG.compute.gpu_partition
+FOR_HEADS = ON_GPU | {"gpu": 1} if CONFIG.compute.heads_on_gpu else {"device": "cpu"}
 
 
 wildcard_constraints:

@@ -46,8 +46,6 @@ rule encode_shard:
         LOGS / "library/{collection}/{code}/{shard}-of-{shards}.log",
     conda:
         ENVIRONMENT
-    resources:
-        device="cpu" if CONFIG.compute.device == "cpu" else "auto",
     params:
         **stage(
             "library.stages:encode_shard",

@@ -45,7 +45,7 @@ class Library:
         up: str | None = None,
         front: str | None = None,
     ) -> None:
-        self.backend = Backend(device="cpu" if model else device).with_weights(weights)
+        self.backend = Backend(device=device).with_weights(weights)
         self.code, self.keep_clutter, self.refuse = code, keep_clutter, refuse
         self.folder, self.up, self.front = ModelFolder(model) if model else None, up, front
         if (up or front) and not model:

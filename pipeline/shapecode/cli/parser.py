@@ -14,6 +14,7 @@ COMMANDS = {
     "redraw": ("like run, but only redraw tables, figures and the report", "--cores 2"),
     "compare": ("set results side by side, with the settings that differ", "results/a results/b"),
     "evaluate": ("score any method's codes, maps or part labels", "maps mine/ --set scape"),
+    "check": ("check a GPU by training on it for a few minutes", "--device cuda"),
     "inspect": ("show what is read from shape files", "meshes/ --json"),
     "rasterise": ("write voxels, points and views to Zarr", "meshes/ -o meshes.zarr --up z"),
     "search": ("find the most similar shapes", "scan.xyz --in meshes/ --sheet found.png"),
@@ -75,6 +76,7 @@ def build_parser() -> ArgumentParser:
     commands["inspect"].add_argument(
         "--json", dest="as_json", action="store_true", help="a JSON line a file"
     )
+    _check(commands["check"])
     _compare(commands["compare"])
     _evaluate(commands["evaluate"])
     _rasterise(commands["rasterise"])
@@ -83,6 +85,12 @@ def build_parser() -> ArgumentParser:
     _on_model(commands)
     _without_model(commands)
     return parser
+
+
+def _check(command: ArgumentParser) -> None:
+    command.add_argument("--device", choices=("cuda", "cpu"), default="cuda", help="default: cuda")
+    command.add_argument("--width", type=int, default=64, help="of the networks; default: 64")
+    command.add_argument("--steps", type=int, default=100, help="in each timing; default: 100")
 
 
 def _compare(command: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shapecode.storage.cache import cache_folder
 from shapecode.support.errors import ShapecodeError
-from shapecode.support.hardware import NVIDIA_DEVICE
+from shapecode.support.hardware import has_nvidia_driver
 
 WORTH_A_GPU = 200  # shapes
 
@@ -32,7 +32,7 @@ class Backend:
 
     def for_jobs(self, count: int) -> "Backend":
         """With `auto` settled for so many shapes."""
-        is_few = count < WORTH_A_GPU or not NVIDIA_DEVICE.exists()
+        is_few = count < WORTH_A_GPU or not has_nvidia_driver()
         if self.device == "cpu" or (self.device == "auto" and is_few):
             return replace(self, device="cpu")
         from shapecode.training.devices import pick_device  # torch takes over a second to load

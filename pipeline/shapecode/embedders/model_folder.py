@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shapecode.embedders.blending import StoredBlend
-from shapecode.representations import ADDED, added
+from shapecode.representations import ADDED
 from shapecode.shape.loading import PathLike
 from shapecode.storage.versions import (
     ADDED_FORMAT,
@@ -68,9 +68,7 @@ class ModelFolder:
         if header.get("model") != self.digest:
             raise BadFileError(self.path, f"its {ADDED_FILE} does not belong to its model")
         with trusting_header(file):
-            return self.rasters | {
-                one: added(one).SETTINGS for one in ADDED if one in header["names"]
-            }
+            return self.rasters | {one: ADDED[one] for one in ADDED if one in header["names"]}
 
     @cached_property
     def axes(self) -> tuple[str, str] | None:

@@ -13,7 +13,7 @@ from shapecode.embedders.backend import Backend
 from shapecode.embedders.blending import StoredBlend, blend_probabilities
 from shapecode.embedders.labelling import Labeller, Predictions
 from shapecode.embedders.model_folder import BLEND_FILE, CLASSIFIER_FILE, MODEL_FILE, ModelFolder
-from shapecode.embedders.untrained import GEOMETRIC, Geometric, untrained_embedder
+from shapecode.embedders.untrained import GEOMETRIC, GPU_WORKERS, Geometric, untrained_embedder
 from shapecode.geometry.frame import ANY, axes_of
 from shapecode.metrics.classification import softmax
 from shapecode.representations import file_modules, path_of
@@ -25,6 +25,7 @@ from shapecode.storage.codes import Codes, UntrainedCodes
 from shapecode.storage.weights import file_digest, trusting_header
 from shapecode.support.errors import BadFileError, ShapecodeError
 from shapecode.support.notes import tell
+from shapecode.support.parallel import core_count
 from shapecode.support.text import counted
 from shapecode.support.types import Array
 from shapecode.training.settings import GRID, NetworkSettings, encoder_path, networks_path
@@ -195,7 +196,13 @@ class Trained(Embedder):
         more = (path_of(name, GRID) for name in self.folder.inputs.keys() - names)
         return [*networks, *rasters, *more, *file_modules(self.folder.inputs)]
 
+    @property
+    def most_workers(self) -> int:
+        return min(core_count(), GPU_WORKERS) if self.folder.device == "cuda" else core_count()
+
     def prepared(self, jobs: int) -> Self:
+        if self.folder.device == "cpu" and self.backend.for_jobs(jobs).device == "cuda":
+            return replace(self, folder=ModelFolder(self.folder.path, "cuda")).prepared(jobs)
         # A fault in the model is then told once, and not for each shape.
         _ = self.folder.frozen, self.folder.orienter, self.folder.classes and self.folder.classifier
         return self
@@ -278,8 +285,9 @@ class Blended(Trained):
         return records
 
     def prepared(self, jobs: int) -> Self:
-        self._untrained.prepared(jobs)
-        return replace(super().prepared(jobs))  # without what it has kept, which cannot be sent
+        backend = getattr(self._untrained.prepared(jobs), "backend", self.backend)
+        # A copy lacks what this one has kept, which cannot be sent to a worker.
+        return replace(super().prepared(jobs), backend=backend)
 
     def _predict(self, records: Array) -> Predictions:
         """The classifier counts for less as the trust in a shape's pose falls."""

@@ -127,7 +127,15 @@ class Pretrained(Geometric):
         from shapecode.embedders.transformers.dino import DINO
 
         DINO.prepare(self.backend)
-        return replace(self, backend=self.backend.for_jobs(jobs))
+        backend = self.backend.for_jobs(jobs)
+        if backend.device == "cuda":
+            try:
+                DINO.weights.locate(backend.weights)
+            except ShapecodeError:  # offline, the cache has only the CPU's form
+                if self.backend.device == "cuda":
+                    raise
+                backend = replace(backend, device="cpu")
+        return replace(self, backend=backend)
 
     @property
     def _image_backend(self) -> Backend:

@@ -26,7 +26,7 @@ from shapecode.support.plugins import built_in, is_within, module_path
 from shapecode.support.types import Array, Json
 
 Writers = dict[str, Callable[[Path], None]]
-ADDED = ["depth"]
+ADDED: dict[str, Json] = {"depth": {"count": 1024, "views": 7}}  # with their settings
 
 
 class Representation(Protocol):
@@ -68,7 +68,6 @@ class Representation(Protocol):
 class Added(Protocol):
     """A raster holds several examples of its shape, along its first axis."""
 
-    SETTINGS: Json
     LIKE: str  # the representation whose encoder it starts from
     COMPLETED_AS: str  # the one whose decoder teaches and judges it
 

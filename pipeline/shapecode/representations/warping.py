@@ -6,9 +6,14 @@ from torch import Generator, Tensor
 SHIFT = 0.25  # the largest shift of the frame, as a share of the largest stretch
 
 
+def sent(drawn: Tensor, device: torch.device) -> Tensor:
+    """From the CPU. A copy from memory that is not pinned would wait for the GPU."""
+    return (drawn.pin_memory() if device.type == "cuda" else drawn).to(device, non_blocking=True)
+
+
 def draw_warps(like: Tensor, axes: int, stretch: float, rng: Generator) -> tuple[Tensor, Tensor]:
     """Scales and shifts (B, axes). Shapes fill the frame, so they shrink more than grow."""
-    draws = 2 * torch.rand(2, len(like), axes, generator=rng, device=like.device) - 1
+    draws = 2 * sent(torch.rand(2, len(like), axes, generator=rng), like.device) - 1
     return torch.exp(stretch * (draws[0] - 0.25)), SHIFT * stretch * draws[1]
 
 

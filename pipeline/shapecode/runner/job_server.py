@@ -21,7 +21,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from shapecode.support.hardware import NVIDIA_DEVICE
+from shapecode.support.hardware import has_nvidia_driver
 
 ADDRESS = "SHAPECODE_JOBS"
 CLIENT = Path(__file__).with_name("job_client.py")
@@ -62,7 +62,7 @@ def start_server() -> subprocess.Popen[bytes] | None:
 
 def _preload() -> None:
     # A process that has touched a GPU cannot pass it on to a fork.
-    for name in LIBRARIES if NVIDIA_DEVICE.exists() else LIBRARIES + TORCH:
+    for name in LIBRARIES if has_nvidia_driver() else LIBRARIES + TORCH:
         with suppress(Exception):  # the job that needs it will say what is wrong
             import_module(name)
     with suppress(Exception):

@@ -24,6 +24,7 @@ from shapecode.storage.run_record import RunRecord
 from shapecode.studies.unicode.export import keep_exported
 from shapecode.support.bundle import PACKAGE
 from shapecode.support.errors import ShapecodeError
+from shapecode.support.hardware import JOBS_PER_GPU
 from shapecode.support.memory import collect_seldom
 from shapecode.support.plugins import allow, root_of
 from shapecode.support.text import listed
@@ -87,6 +88,7 @@ class Session:
 
     def _prepare_jobs(self) -> str:
         """Set up the jobs' environment, and give what each of their commands starts with."""
+        os.environ[JOBS_PER_GPU] = str(self.settings.compute.jobs_per_gpu)
         # A task's modules run as programs, and the working folder is not on their import path.
         tasks = [str(exposed(root_of(task), LINKS)) for task in self.settings.extra_tasks]
         if any(one.name == "CONDA" for one in self.workflow.deployment_settings.deployment_method):

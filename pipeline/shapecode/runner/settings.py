@@ -91,11 +91,15 @@ class ComputeSettings(Section):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` is CUDA if it is present"""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """`auto` picks bfloat16 on GPUs that support it and, for variants with `cpu_bfloat16`, on CPUs
-    with AVX-512 BF16"""
+    """`auto` is float32 for the paper's variants. For those with `cpu_bfloat16`, it is bfloat16 on
+    GPUs that support it and on CPUs with AVX-512 BF16."""
     compile: Literal["auto", "always", "never"] = "auto"
-    """whether training uses `torch.compile`; `auto` does on GPUs of compute capability 7.0 or more,
-    as a CPU is slower with it"""
+    """whether training uses `torch.compile`; `auto` does for 5,000 steps or more on a GPU of
+    compute capability 7.0 or more, if there is a C compiler"""
+    jobs_per_gpu: Count = 1
+    """how many jobs on one machine share each GPU; small networks leave most of one idle"""
+    heads_on_gpu: bool = False
+    """whether the networks for segmentation and correspondence train on `device` too"""
     shards: Annotated[Whole, Field(ge=1, le=4096)] = 8
     """how many jobs share the rasterising, and how many the ready codes; results are the same for
     any number"""

@@ -6,7 +6,6 @@ from pathlib import Path
 import torch
 
 from shapecode.storage.versions import MODEL_FORMAT
-from shapecode.storage.weights import read_weights, trusting_header
 from shapecode.support.errors import BadFileError
 from shapecode.support.text import listed
 from shapecode.support.types import Json
@@ -42,6 +41,9 @@ def build_trainer(
 
 def copy_networks(file: Path, model: ShapeUnicode) -> None:
     """Give `model` the file's encoders and decoders. A representation that it lacks starts anew."""
+    # Imported here, so that a GPU machine needs no safetensors.
+    from shapecode.storage.weights import read_weights, trusting_header
+
     weights, header = read_weights(file, MODEL_FORMAT)
     with trusting_header(file):
         shared = sorted(set(header["rasters"]) & set(model.names))

@@ -18,6 +18,7 @@ from shapecode.training.frozen import restore
 from shapecode.training.settings import HeadSettings
 
 SHARED = "shared"
+CHECK_EVERY = 50  # steps
 
 
 class Scaler:
@@ -45,7 +46,8 @@ def fit_head(
     progress = Progress(task, settings.steps, "steps")
     for step in range(settings.steps):
         value = loss(torch.randperm(examples)[: settings.batch_size])
-        if not value.isfinite():
+        # Reading it stalls a GPU, and NaN stays in the weights until it is seen.
+        if (settings.steps - 1 - step) % CHECK_EVERY == 0 and not value.isfinite():
             raise ShapecodeError("a task's head diverged to NaN. Lower its learning_rate.")
         optimiser.param_groups[0]["lr"] = (
             settings.learning_rate * (1 + cos(pi * step / settings.steps)) / 2

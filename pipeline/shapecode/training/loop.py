@@ -96,7 +96,7 @@ class Trainer:
 
     def _learn(self, rows: Tensor, weights: dict[str, Tensor], total: int) -> None:
         step = self.record.step
-        rng = generator(self.seed, NOISE, step, device=self.device)
+        rng = generator(self.seed, NOISE, step)
         terms = self.step(self.train.batch(rows, self.device), weights, rng, step, total)
         self.unread_names = list(terms)
         self.unread = self.unread + torch.stack(list(terms.values())).double()

@@ -45,7 +45,7 @@ class PointCode(nn.Module):
     def _joined(self, local: Tensor, codes: Tensor, points: Tensor) -> Tensor:
         there = read_at(codes / self.code_spread, points)
         if self.training:
-            kept = torch.rand(*local.shape[:2], 1) > POSE_DROPOUT
+            kept = torch.rand(*local.shape[:2], 1, device=local.device) > POSE_DROPOUT
             local[..., self.image_size + POSE_FREE :] *= kept[..., None]
             there = there * kept
         return self.of_point(torch.cat([local.flatten(2), there], dim=2))

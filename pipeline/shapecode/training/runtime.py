@@ -19,10 +19,12 @@ class Runtime(NamedTuple):
         return torch.autocast(self.device.type, torch.bfloat16) if self.mixed else nullcontext()
 
 
-def generator(*keys: int, device: torch.device = CPU) -> torch.Generator:
-    """Random numbers that depend on the keys alone, so a resumed run needs no saved state."""
-    seed = int(np.random.SeedSequence(keys).generate_state(1)[0])
-    return torch.Generator(device if device.type == "cuda" else CPU).manual_seed(seed)
+def generator(*keys: int) -> torch.Generator:
+    """Random numbers that depend on the keys alone, so a resumed run needs no saved state.
+
+    They are drawn on the CPU, so that every device gets the same.
+    """
+    return torch.Generator().manual_seed(int(np.random.SeedSequence(keys).generate_state(1)[0]))
 
 
 class MovingAverage:

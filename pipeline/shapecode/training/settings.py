@@ -100,8 +100,8 @@ class Recipe(TrainingSettings):
     decode_once: bool = False
     """decode each shape from one encoder's code per step, not from every encoder's"""
     cpu_bfloat16: bool = False
-    """let `compute.precision: auto` use bfloat16 on a CPU too; off in the paper's variants, so that
-    every machine reproduces them"""
+    """let `compute.precision: auto` use bfloat16, on any device; off in the paper's variants, so
+    that every machine reproduces them"""
     teacher: Weight = 0
     """the weight of the loss that makes the code predict [a code that needs no
     training](#library)"""

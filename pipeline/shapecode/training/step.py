@@ -7,6 +7,7 @@ from copy import deepcopy
 import torch
 from torch import Tensor
 
+from shapecode.representations.warping import sent
 from shapecode.support.types import Json
 from shapecode.training.objective import Batch, Objective
 from shapecode.training.runtime import MovingAverage, Runtime
@@ -47,7 +48,7 @@ class Step:
         # It fades out, so that training ends on shapes as they really are.
         stretch = self.recipe.stretch * min((1 - step / total) / FADE_OUT, 1)
         size = (len(model.names), len(batch.labels), model.code_size)
-        noise = torch.randn(size, generator=rng, device=device)
+        noise = sent(torch.randn(size, generator=rng), device)
         inputs = {
             name: model.codecs[name].augment(rasters, stretch, rng)
             for name, rasters in (batch.rasters.items() if stretch else ())

@@ -19,12 +19,15 @@ default-resources:
   # slurm_partition: NAME
 # For the paper study; docs/cluster.md has the measurements. Times are in minutes.
 set-resources:
-  train: { gpu: 1, device: cuda, mem_mb: 6000 + attempt * 2000, runtime: 240 }
+  train: { gpu: 1, device: cuda, mem_mb: 10000 + attempt * 2000, runtime: 240 }
+  train_added: { gpu: 1, device: cuda, mem_mb: attempt * 6000, runtime: attempt * 60 }
   encode: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   encode_annotated: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   reconstruct: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   reconstruct_baselines: { mem_mb: attempt * 8000, runtime: attempt * 60 }
   rasterise: { mem_mb: attempt * 3000, runtime: attempt * 60 }
+  rasterise_added: { mem_mb: attempt * 3000, runtime: attempt * 120 }
+  complete: { mem_mb: attempt * 3000, runtime: attempt * 30 }
   encode_shard: { mem_mb: attempt * 3000, runtime: attempt * 120 }
   score_classes: { mem_mb: attempt * 4000, runtime: attempt * 30 }
   classify: { mem_mb: attempt * 4000, runtime: attempt * 60 }

@@ -40,6 +40,8 @@ rule correspond:
         LOGS / "correspond/{heads}-{shapes}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **FOR_HEADS,
     params:
         **stage(
             "unicode.keypoints.correspond:correspond_keypoints",

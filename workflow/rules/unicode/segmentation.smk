@@ -67,6 +67,8 @@ rule segment:
         LOGS / "segment/{heads}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **FOR_HEADS,
     params:
         **stage(
             "unicode.segmentation.stages:segment_shapes",
@@ -89,6 +91,8 @@ rule learn_parts:
         LOGS / "learn_parts.log",
     conda:
         ENVIRONMENT
+    resources:
+        **FOR_HEADS,
     params:
         **stage("unicode.segmentation.stages:learn_parts", seed=SEED, settings=CONFIG.point_code),
     shell:

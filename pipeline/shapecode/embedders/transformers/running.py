@@ -62,9 +62,10 @@ def loaded(model: PretrainedNetwork, backend: Backend) -> tuple[Run, Ends]:
     """On the CPU it uses one thread, as shapes are spread over processes."""
     if backend.device == "cuda":
         from shapecode.embedders.transformers.on_gpu import InTorch
+        from shapecode.training.devices import pick_device
 
         tensors = Tensors(model.weights.locate(backend.weights))
-        return InTorch(model.layers(tensors), "cuda"), model.ends(tensors)
+        return InTorch(model.layers(tensors), str(pick_device("cuda"))), model.ends(tensors)
     import onnxruntime
 
     graph, ends = model.prepare(backend)

@@ -9,7 +9,6 @@ from shapecode.geometry.depth_views import seen_points
 from shapecode.representations.points import files, raster
 from shapecode.support.types import Array, Json
 
-SETTINGS = {"count": 1024, "views": 7}
 LIKE, COMPLETED_AS = "points", "voxels"
 PIXELS, REACH = 96, 0.87  # the frame's cube lies within this
 ELEVATIONS = 5, 50

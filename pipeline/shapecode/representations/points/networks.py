@@ -5,7 +5,7 @@ from torch import Generator, Tensor, nn
 
 from shapecode.representations.layers import from_code
 from shapecode.representations.points.tensors import plain_cpu, take
-from shapecode.representations.warping import draw_warps
+from shapecode.representations.warping import draw_warps, sent
 from shapecode.support.types import Json
 
 KEPT_SHARE = 0.75
@@ -31,7 +31,7 @@ def from_raster(raster: Tensor) -> Tensor:
 def augment(raster: Tensor, stretch: float, rng: Generator) -> Tensor:
     """Also keeps only some points, or the network would learn each shape's sample by heart."""
     scales, shifts = draw_warps(raster, 3, stretch, rng)
-    order = torch.rand(raster.shape[1], generator=rng, device=raster.device).argsort()
+    order = sent(torch.rand(raster.shape[1], generator=rng).argsort(), raster.device)
     kept = raster[:, order[: int(KEPT_SHARE * len(order))]]
     return kept * scales[:, None] + shifts[:, None]
 

@@ -1,7 +1,8 @@
 """A wider voxel decoder, and a distance in which thin parts count for more."""
 
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, max_pool3d, pad
 
 from shapecode.representations.layers import COARSEST, Blend, Subdivide, from_code
 from shapecode.representations.voxels.networks import augment, from_raster
@@ -36,10 +37,18 @@ def to_raster(logits: Tensor) -> Tensor:
 
 def distance(logits: Tensor, voxels: Tensor) -> Tensor:
     """Weighted cross-entropy, plus 1 − soft IoU, in which a slender shape counts as a bulky one."""
-    full = voxels > 0.5
-    weights = 1 + (THIN_WEIGHT - 1.0) * (full & ~bulk(full))
+    weights = 1 + (THIN_WEIGHT - 1.0) * _thin(voxels)
     probabilities = logits.sigmoid()
     both = (probabilities * voxels).sum(dim=(1, 2, 3))
     either = (probabilities + voxels).sum(dim=(1, 2, 3)) - both
     missed = 1 - (both / either.clamp_min(1)).mean()
     return binary_cross_entropy_with_logits(logits, voxels, weights) + OVERLAP_WEIGHT * missed
+
+
+def _thin(voxels: Tensor) -> Tensor:
+    """The full cells that are not `bulk`. Its slices are quicker, but crash the compiler."""
+    full = voxels > 0.5
+    if not torch.compiler.is_compiling():
+        return full & ~bulk(full)
+    empty = pad((~full[:, None]).float(), (1,) * 6, value=1)
+    return full & (max_pool3d(1 - max_pool3d(empty, 3, 1), 3, 1, 1)[:, 0] < 0.5)

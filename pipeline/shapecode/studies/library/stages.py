@@ -43,7 +43,6 @@ def encode_shard(
     code: str,
     shard: int,
     shards: int,
-    device: str,
     cache: Path,
     part: Path,
     benchmark: bool,
@@ -51,7 +50,8 @@ def encode_shard(
 ) -> None:
     """The ready or geometric codes of one shard of a catalogue.
 
-    A shape's shard follows from its name, so that it stays in that shard's cache.
+    A shape's shard follows from its name, so that it stays in that shard's cache. It is encoded on
+    the CPU, as shards are many and short, and would each need a GPU and the model's whole file.
     """
     keep_freed_memory()
     entries = read_rows(catalogue)
@@ -62,7 +62,7 @@ def encode_shard(
         tested = entries[entries.split == "test"].itertuples()
         sources = {one.id: _turned(Path(one.path), one.key) for one in tested}
     embedder = untrained_embedder(
-        code, Backend(device=device, cache=cache).with_weights(settings.weights)
+        code, Backend(device="cpu", cache=cache).with_weights(settings.weights)
     )
     rows = Collection(
         sources,

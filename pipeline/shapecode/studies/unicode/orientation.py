@@ -34,7 +34,7 @@ def train_orienter(
     settings: OrientationSettings,
 ) -> None:
     """Train the network that stands a user's shapes as the training shapes stand."""
-    runtime = pick_runtime("cpu", "auto", "never", mix_on_cpu=True)
+    runtime = pick_runtime("cpu", "auto", "never", may_mix=True, steps=settings.steps)
     torch.manual_seed(seed)
     store, shapes = RasterStore(rasters), read_rows(split).sample(frac=1, random_state=0)
     names = having("occupancy", store.rasters)

@@ -75,8 +75,9 @@ def train_variant(
     if (folder / "summary.json").exists():
         print(f"train {variant}: already trained, in {folder}", file=sys.stderr)
     else:
-        mixed = plan.training.cpu_bfloat16
-        runtime = pick_runtime(device, precision, compile, mix_on_cpu=mixed)
+        training = plan.training
+        steps = training.epochs * max(len(shapes) // training.batch_size, training.min_epoch_steps)
+        runtime = pick_runtime(device, precision, compile, training.cpu_bfloat16, steps)
         train, validation = _splits(store, shapes, recipe["classes"], teacher_codes)
         if copies:
             train = train.with_unlabelled(copies)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shapecode.datasets.catalogue import load_entry
 from shapecode.geometry.frame import to_frame
-from shapecode.representations import ADDED, added, rasterise_mesh
+from shapecode.representations import ADDED, rasterise_mesh
 from shapecode.representations.shapes import Rasters, formats_of
 from shapecode.shape.pose import stated_pose
 from shapecode.storage.rasters import RasterRow, write_store
@@ -21,10 +21,7 @@ def rasterise_added(catalogue: Path, split: Path, examples: Path, settings: Rast
     """Write the examples of some training and test shapes. `settings` are the study's rasters."""
     shuffled = read_rows(split).sample(frac=1, random_state=0)
     ids = pd.concat(shuffled.id[shuffled.split == name][:most] for name, most in MOST.items())
-    entries, rasters = (
-        read_rows(catalogue).set_index("id").loc[ids],
-        {name: added(name).SETTINGS for name in ADDED},
-    )
+    entries = read_rows(catalogue).set_index("id").loc[ids]
     progress = Progress("rasterise depth views", len(entries), "shapes")
 
     def shapes() -> Iterator[RasterRow]:
@@ -32,7 +29,7 @@ def rasterise_added(catalogue: Path, split: Path, examples: Path, settings: Rast
             shape = load_entry(entry.path, entry.clutter, formats_of(settings))
             if shape.has_surface:
                 rotation = stated_pose(entry.up, entry.front).poses(shape)[0].rotation
-                yield entry.Index, rasterise_mesh(to_frame(shape.surface, rotation), rasters)
+                yield entry.Index, rasterise_mesh(to_frame(shape.surface, rotation), ADDED)
             progress.advance()
 
-    write_store(examples, shapes(), rasters)
+    write_store(examples, shapes(), ADDED)

@@ -25,7 +25,7 @@ from shapecode.studies.unicode.keypoints.descriptor import DescriptorHead, fit_d
 from shapecode.studies.unicode.keypoints.register import PEERS, Described, bent_descriptors
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array, Json
-from shapecode.training.devices import tune_process
+from shapecode.training.devices import pick_device
 
 
 def correspond_keypoints(
@@ -35,6 +35,7 @@ def correspond_keypoints(
     annotations: Path,
     codes: Path,
     variant: str,
+    device: str,
     curves: Path,
     by_shape: Path,
     examples: Path,
@@ -47,7 +48,7 @@ def correspond_keypoints(
 ) -> None:
     """Train one variant's point descriptors, and carry keypoints between all pairs of test
     shapes."""
-    tune_process()
+    picked = pick_device(device, exclusive=True)
     shapes, teachers = Annotations.load(annotations), Annotations.load(training_shapes)
     tested, training = read_codes(codes), read_codes(training_codes)
     made = np.load(pairs)
@@ -66,7 +67,7 @@ def correspond_keypoints(
         else:
             names = list(training.means) if source == ALL else [source]
             matches = np.stack([located(name, points) for name in names])
-        return fit_descriptor(training.stacked(source, seed), ends, matches, settings, seed)
+        return fit_descriptor(training.stacked(source, seed), ends, matches, settings, seed, picked)
 
     def descriptors(teacher: str, rows: Array, at: Array) -> Iterator[tuple[str, str, Array]]:
         sources = [*tested.means, MIX] + [ALL] * aligned

@@ -10,6 +10,7 @@ from torch.nn.functional import normalize
 from shapecode.studies.settings import CorrespondenceSettings
 from shapecode.support.types import Array
 from shapecode.training.heads import Scaler, fit_head
+from shapecode.training.runtime import CPU
 
 SIZE = 16
 POINTS_PER_PAIR = 48
@@ -54,7 +55,12 @@ def semi_hard_triplet_loss(
 
 
 def fit_descriptor(
-    codes: Array, pairs: Array, matches: Array, settings: CorrespondenceSettings, seed: int
+    codes: Array,
+    pairs: Array,
+    matches: Array,
+    settings: CorrespondenceSettings,
+    seed: int,
+    device: torch.device = CPU,
 ) -> DescriptorHead:
     """`codes` is (sources, shapes, code_size), `pairs` (P, 2), `matches` (sources, P, 2, N, 3).
 
@@ -62,7 +68,8 @@ def fit_descriptor(
     """
     torch.manual_seed(seed)
     scale = Scaler(codes[:, np.unique(pairs)].reshape(-1, codes.shape[2]))
-    inputs, ends, points = scale(codes), torch.from_numpy(pairs), torch.from_numpy(matches).float()
+    inputs, ends = scale(codes).to(device), torch.from_numpy(pairs)
+    points = torch.from_numpy(matches).to(device, torch.float32)
     head = Descriptor(codes.shape[2], settings.hidden, settings.repeats, points.shape[4] - 3)
 
     def loss(rows: torch.Tensor) -> torch.Tensor:
@@ -75,5 +82,6 @@ def fit_descriptor(
         apart = torch.cdist(at[..., :3], at[..., :3]) > MIN_NEGATIVE_GAP
         return semi_hard_triplet_loss(sides[0], sides[1], apart, settings.margin)
 
-    fit_head(head, loss, len(pairs), settings)
+    fit_head(head.to(device), loss, len(pairs), settings)
+    head.cpu()
     return lambda code, at: head(torch.from_numpy(at).float()[None], scale(code)[None])[0].numpy()

@@ -26,17 +26,24 @@ def fit_category(
     rows: Array,
     settings: PointCodeSettings,
     seed: int,
+    device: torch.device,
 ) -> tuple[PointCode, Array]:
     """A head for the shapes at `rows`, and the part that each of its outputs stands for."""
     rows = np.random.default_rng(seed).permutation(rows)[: settings.max_shapes]
     parts, numbers = np.unique(shapes.parts[rows], return_inverse=True)
     local = np.stack([features(row).with_surroundings for row in rows])
     given = np.stack([means[rows] for means in codes.means.values()])
-    return fit_point_code(local, given, numbers, len(parts), settings, seed), parts
+    return fit_point_code(local, given, numbers, len(parts), settings, seed, device), parts
 
 
 def fit_point_code(
-    features: Array, codes: Array, parts: Array, count: int, settings: PointCodeSettings, seed: int
+    features: Array,
+    codes: Array,
+    parts: Array,
+    count: int,
+    settings: PointCodeSettings,
+    seed: int,
+    device: torch.device,
 ) -> PointCode:
     """`features` is (S, N, 2, F), `codes` (sources, S, code_size), `parts` (S, N) below `count`."""
     torch.manual_seed(seed)
@@ -45,14 +52,19 @@ def fit_point_code(
     head.centre.copy_(local[:, ::8].mean(dim=(0, 1)))
     head.spread.copy_(local[:, ::8].std(dim=(0, 1)).clamp_min(1e-6))
     head.code_spread.copy_(given.std().clamp_min(1e-6))
+    local, given, truth = (one.to(device) for one in (local, given, truth))
 
     def loss(rows: torch.Tensor) -> torch.Tensor:
         picks = rows[:, None], torch.randint(local.shape[1], (len(rows), POINTS_PER_SHAPE))
         # One draw for a whole shape, since shapes differ from each other in just that way.
-        noise = FEATURE_NOISE * head.spread * torch.randn(len(rows), 1, 1, local.shape[3])
+        noise = (
+            FEATURE_NOISE
+            * head.spread
+            * torch.randn(len(rows), 1, 1, local.shape[3], device=device)
+        )
         point_codes = head(local[picks] + noise, given[torch.randint(len(given), rows.shape), rows])
         logits = head.parts(point_codes).flatten(0, 1)
         return cross_entropy(logits, truth[picks].flatten().long(), label_smoothing=LABEL_SMOOTHING)
 
-    fit_head(head, loss, len(parts), settings)
-    return head.eval()
+    fit_head(head.to(device), loss, len(parts), settings)
+    return head.cpu().eval()

@@ -11,6 +11,7 @@ from shapecode.representations.points.networks import distance
 from shapecode.studies.settings import SegmentationSettings
 from shapecode.support.types import Array
 from shapecode.training.heads import Scaler, fit_head
+from shapecode.training.runtime import CPU
 
 GRID = 32
 TARGET_POINTS = 384  # drawn afresh at each step
@@ -36,10 +37,12 @@ class PartPoints(nn.Module):
         self.labels = parts.unique()
         within = parts[None] == self.labels[:, None, None]
         self.present = within.any(dim=2)
-        self.points, self.within = points, within
+        self.points, self.within = nn.Buffer(points), within
         pools = [points[mask] for mask in within]
-        self.starts = [pool[torch.randint(len(pool), (count,))] for pool in pools]
-        self.priors = torch.logit(self.present.float().mean(dim=1), eps=0.01)
+        self.starts = nn.Buffer(
+            torch.stack([pool[torch.randint(len(pool), (count,))] for pool in pools])
+        )
+        self.priors = nn.Buffer(torch.logit(self.present.float().mean(dim=1), eps=0.01))
         self.decoders = nn.ModuleList(_dense(code_size, hidden, 3 * count + 1) for _ in pools)
 
     def forward(self, codes: Tensor, part: int) -> tuple[Tensor, Tensor]:
@@ -51,11 +54,13 @@ class PartPoints(nn.Module):
         terms = []
         for part, present in enumerate(self.present[:, rows]):
             points, logits = self(codes, part)
-            terms.append(0.05 * binary_cross_entropy_with_logits(logits, present.float()))
+            terms.append(0.05 * binary_cross_entropy_with_logits(logits, present.to(logits)))
             if present.any():
                 having = rows[present]
                 picks = torch.multinomial(self.within[part, having].float(), TARGET_POINTS, True)
-                terms.append(distance(points[present], self.points[having[:, None], picks]))
+                terms.append(
+                    distance(points[present.nonzero()[:, 0]], self.points[having[:, None], picks])
+                )
         return torch.stack(terms).sum()
 
     def labelled_points(self, code: Tensor) -> tuple[Tensor, Tensor]:
@@ -76,13 +81,14 @@ class PartVoxels(nn.Module):
         cells = (
             ((points + 0.5) * GRID).long().clamp(0, GRID - 1) * torch.tensor([GRID**2, GRID, 1])
         ).sum(dim=2)
-        self.targets = torch.zeros(len(points), len(self.labels), GRID**3, dtype=torch.bool)
+        self.targets = nn.Buffer(
+            torch.zeros(len(points), len(self.labels), GRID**3, dtype=torch.bool)
+        )
         self.targets[
             torch.arange(len(points))[:, None], torch.searchsorted(self.labels, parts), cells
         ] = True
-        self.priors = torch.logit(
-            torch.from_numpy(self.targets.numpy().mean(axis=0)).float(), eps=0.002
-        )
+        shares = torch.from_numpy(self.targets.numpy().mean(axis=0)).float()
+        self.priors = nn.Buffer(torch.logit(shares, eps=0.002))
         self.decoders = nn.ModuleList(_dense(code_size, hidden, GRID**3) for _ in self.labels)
 
     def forward(self, codes: Tensor) -> Tensor:
@@ -107,14 +113,20 @@ HEADS: dict[str, tuple[Callable[..., PartPoints | PartVoxels], str]] = {
 
 
 def fit_segmenter(
-    kind: str, codes: Array, points: Array, parts: Array, settings: SegmentationSettings, seed: int
+    kind: str,
+    codes: Array,
+    points: Array,
+    parts: Array,
+    settings: SegmentationSettings,
+    seed: int,
+    device: torch.device = CPU,
 ) -> Segmenter:
     """`codes` is (sources, shapes, code_size). Each step draws every shape's source afresh."""
     torch.manual_seed(seed)
     scale = Scaler(codes.reshape(-1, codes.shape[2]))
     make_head, hidden = HEADS[kind]
     inputs, sizes = (
-        scale(codes),
+        scale(codes).to(device),
         (codes.shape[2], getattr(settings, hidden), settings.points_per_part),
     )
     head = make_head(*sizes, torch.from_numpy(points), torch.from_numpy(parts).long())
@@ -122,7 +134,8 @@ def fit_segmenter(
     def loss(rows: torch.Tensor) -> torch.Tensor:
         return head.loss(inputs[torch.randint(len(inputs), rows.shape), rows], rows)
 
-    fit_head(head, loss, len(points), settings)
+    fit_head(head.to(device), loss, len(points), settings)
+    head.cpu()
 
     def segment(code: Array, queries: Array) -> Array:
         decoded, labels = head.labelled_points(scale(code))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from scipy.spatial import KDTree
 
 from shapecode.geometry.alignment import MassLayout
@@ -24,7 +25,7 @@ from shapecode.studies.unicode.segmentation.methods import CLOUD, METHOD_COLUMNS
 from shapecode.studies.unicode.segmentation.part_decoders import fit_segmenter
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array
-from shapecode.training.devices import tune_process
+from shapecode.training.devices import pick_device
 from shapecode.training.point_code import Category, save_categories
 from shapecode.training.settings import PointCodeSettings
 
@@ -38,6 +39,7 @@ def segment_shapes(
     annotations: Path,
     codes: Path,
     variant: str,
+    device: str,
     scores: Path,
     examples: Path,
     seed: int,
@@ -46,7 +48,7 @@ def segment_shapes(
     settings: SegmentationSettings,
 ) -> None:
     """Train and test a variant's part decoders, or point codes and baselines, by category."""
-    tune_process()
+    picked = pick_device(device, exclusive=True)
     shapes, stored = Annotations.load(annotations), read_codes(codes)
     folds = [
         (category, *fold)
@@ -65,10 +67,12 @@ def segment_shapes(
         if variant == LOCAL:
             predictions = chain(
                 _baselines(shapes, train, test),
-                _point_codes(shapes, stored, features, train, test, point_code, seed),
+                _point_codes(shapes, stored, features, train, test, point_code, seed, picked),
             )
         else:
-            predictions = chain(_decoders(shapes, stored, train, test, settings, seed, aligned))
+            predictions = chain(
+                _decoders(shapes, stored, train, test, settings, seed, aligned, picked)
+            )
         for *method, labels in predictions:
             predicted = np.searchsorted(part_list, labels)
             kept.setdefault(f"{variant}/{'/'.join(map(str, method))}/{category}", predicted[0])
@@ -100,8 +104,9 @@ def _point_codes(
     test: Array,
     point_code: PointCodeSettings,
     seed: int,
+    device: torch.device,
 ) -> Iterator[Prediction]:
-    head, parts = fit_category(shapes, stored, features, train, point_code, seed)
+    head, parts = fit_category(shapes, stored, features, train, point_code, seed, device)
     labels = [
         [
             parts[head.probabilities(features(row), means[row]).argmax(axis=1)]
@@ -121,6 +126,7 @@ def _decoders(
     settings: SegmentationSettings,
     seed: int,
     aligned: bool,
+    device: torch.device,
 ) -> Iterator[Prediction]:
     plans = [(CLOUD, source) for source in [*stored.means, MIX]]
     if aligned:
@@ -133,17 +139,17 @@ def _decoders(
     for kind, source in plans:
         given = stored.stacked(source, seed)[:, train]
         segment = fit_segmenter(
-            kind, given, shapes.points[train], shapes.parts[train], settings, seed
+            kind, given, shapes.points[train], shapes.parts[train], settings, seed, device
         )
         for name, means in stored.means.items():
             yield kind, source, name, [segment(means[row], shapes.points[row]) for row in test]
 
 
 def learn_parts(
-    annotations: Path, codes: Path, parts: Path, seed: int, settings: PointCodeSettings
+    annotations: Path, codes: Path, parts: Path, device: str, seed: int, settings: PointCodeSettings
 ) -> None:
     """Train the point codes that `shapecode segment` uses, on every shape that has part labels."""
-    tune_process()
+    picked = pick_device(device, exclusive=True)
     shapes, stored, categories = Annotations.load(annotations), read_codes(codes), {}
     for name in np.unique(shapes.categories[shapes.splits != "test"]).tolist():
         rows = np.flatnonzero((shapes.categories == name) & (shapes.splits != "test"))
@@ -154,6 +160,7 @@ def learn_parts(
             rows,
             settings,
             seed,
+            picked,
         )
         layout = MassLayout.of(shapes.points[rows[: settings.max_shapes]])
         categories[name] = Category(head, shapes.part_names[used].tolist(), layout)
