@@ -33,13 +33,13 @@ def test_a_dry_run_with_data_missing_shows_the_whole_plan(project):
 
 def test_every_table_and_figure_is_made(project):
     assert len(list(project.results.glob("figures/*.pdf"))) == 17
-    assert len(list(project.results.glob("tables/*.tex"))) == 22
+    assert len(list(project.results.glob("tables/*.tex"))) == 23
     table = read_rows(project.results / "tables/classification.csv")
     assert [at for at, title in enumerate(table.variant) if title.endswith("*")] == [1, 2]
     untrained, exported = table.variant[7:]
     assert untrained == "Geometric code (no training)" and exported.startswith("Exported model")
     untrained = read_rows(project.results / "tables/ready_retrieval.csv")
-    assert untrained.iloc[:, 1:].to_numpy().tolist() == [[6, 907, "geometric", 100, 100]]
+    assert untrained.iloc[:, 1:].to_numpy().tolist() == [[6, 907, "geometric", 100, 100, 100]]
     keypoints = read_rows(project.results / "tables/correspondence.csv")
     assert keypoints[["data", "category", "shapes"]].to_numpy().tolist() == [
         ["BHCP", "helicopter", 2],

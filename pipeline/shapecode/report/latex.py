@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from itertools import product
 
 from tabulate import LATEX_ESCAPE_RULES
 
@@ -16,6 +17,7 @@ ESCAPES = (
 KNOWN_TO_PDFLATEX = re.compile("[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]")
 # In points: the text width of LaTeX's `article`, and the space around a column.
 PAGE_WIDTH, GAP = 345, 6
+PAGE_LINES, CAPTION_LETTERS = 50, 55  # in lines of the table, which are lower than a caption's
 WRAPS = (
     44,
     32,
@@ -29,7 +31,7 @@ Lines = list[list[str]]  # the header, and then the rows
 
 
 def latex_table(name: str, caption: str, alignment: list[str], lines: Lines) -> str:
-    """Text is wrapped to fit the page. Columns that still do not fit go on in a further table."""
+    """Text is wrapped to fit the page. Rows and columns that do not go on in a further table."""
     for limit in WRAPS:
         columns = [
             _wrapped([line[at] for line in lines], side, limit) for at, side in enumerate(alignment)
@@ -44,13 +46,29 @@ def latex_table(name: str, caption: str, alignment: list[str], lines: Lines) -> 
         if len(parts[-1]) > keys and sum(widths[one] for one in [*parts[-1], at]) > PAGE_WIDTH:
             parts.append(list(range(keys)))
         parts[-1].append(at)
-    first = rf"\caption{{{_escaped(caption)}}}\label{{tab:{name}}}"
-    headings = [first, *[rf"Table~\ref{{tab:{name}}}, continued.\par\smallskip"] * (len(parts) - 1)]
-    floats = (
-        _float(heading, [columns[at] for at in part], [alignment[at][0] for at in part])
-        for heading, part in zip(headings, parts, strict=True)
-    )
+    title = _escaped(caption.partition(". ")[0]).replace("]", "{]}")
+    heading = rf"\caption[{{{title}}}]{{{_escaped(caption)}}}\label{{tab:{name}}}"
+    heights = [max(map(len, row)) for row in zip(*columns, strict=True)]
+    floats = []
+    for rows, part in product(_pages(heights, len(caption) // CAPTION_LETTERS + 1), parts):
+        cells = [[columns[at][row] for row in rows] for at in part]
+        floats.append(_float(heading, cells, [alignment[at][0] for at in part]))
+        heading = rf"Table~\ref{{tab:{name}}}, continued.\par\smallskip"
     return "% Needs \\usepackage{booktabs}.\n" + "".join(floats)
+
+
+def _pages(heights: list[int], taken: int) -> list[list[int]]:
+    """The rows of each page, led by the header. The caption has `taken` lines of the first."""
+    pages = [[0]]
+    for row, height in enumerate(heights[1:], 1):
+        if (
+            len(pages[-1]) > 1
+            and taken + height + sum(heights[at] for at in pages[-1]) > PAGE_LINES
+        ):
+            pages.append([0])
+            taken = 0
+        pages[-1].append(row)
+    return pages
 
 
 def _wrapped(cells: list[str], side: str, limit: int) -> list[list[str]]:
@@ -84,7 +102,7 @@ def _float(heading: str, columns: list[list[list[str]]], sides: list[str]) -> st
     )
     parts = [
         r"\begin{table*}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\centering\sloppy\footnotesize\setlength{\tabcolsep}{3pt}",
         heading,
         rf"\begin{{tabular}}{{{''.join(sides)}}}",
         *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
