@@ -125,7 +125,7 @@ def compiled_latex(tables, folder, packages="booktabs"):
     for _ in range(2):  # the second reads the captions back
         done = subprocess.run(words, cwd=folder, capture_output=True, text=True, errors="replace")
         assert done.returncode == 0, done.stdout[-3000:]
-    assert not re.search(r"Overfull \\hbox .* in paragraph", done.stdout), done.stdout[-6000:]
+    assert not re.search(r"Overfull .* in paragraph|too large", done.stdout), done.stdout[-6000:]
     return re.findall(r"\\newlabel\{(.*?)\}", (folder / "all.aux").read_text(errors="replace"))
 
 

@@ -86,5 +86,6 @@ class MassLayout(NamedTuple):
 
 def _layouts(clouds: Array) -> Array:
     x, y, z = np.moveaxis(np.exp(-(((clouds[..., None] - NODES) / BLUR) ** 2) / 2), 2, 0)
-    mass = np.einsum("snx,sny,snz->sxyz", x, y, z, optimize=True).reshape(len(clouds), CELLS)
+    planes = (x[..., None] * y[..., None, :]).reshape(*x.shape[:2], -1)
+    mass = (planes.mT @ z).reshape(len(clouds), CELLS)
     return np.sqrt(mass / mass.sum(axis=1, keepdims=True))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from shapecode.support.bundle import PACKAGE
-from shapecode.support.code_digest import code_digest, parameters_of
+from shapecode.storage.cache import cached_code_digest, parameters_of
 from shapecode.support.digest import file_stamps, value_digest
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import walk_files
@@ -36,7 +36,7 @@ def stage(target: str | Param, *loaded: Any, **values: Any) -> dict[str, Callabl
 
     def digest(wildcards: Any) -> str:
         modules = (_evaluated(one, wildcards) for one in (target, *loaded))
-        return code_digest(*(in_full(name) for one in modules for name in _listed(one)))
+        return cached_code_digest(*(in_full(name) for one in modules for name in _listed(one)))
 
     def words(wildcards: Any, input: Any, output: Any, resources: Any) -> list[str]:
         known = {
@@ -56,7 +56,9 @@ def as_json(**settings: Any) -> Param:
 
 def code(*modules: str) -> Param:
     """The digest of modules. Their names may hold the rule's wildcards."""
-    return lambda wildcards: code_digest(*(in_full(one.format(**wildcards)) for one in modules))
+    return lambda wildcards: cached_code_digest(
+        *(in_full(one.format(**wildcards)) for one in modules)
+    )
 
 
 def in_full(module: str) -> str:
