@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from shapecode.support.bundle import PACKAGE
-from shapecode.storage.cache import cached_code_digest, parameters_of
+from shapecode.storage.cache import cached_code_digest
+from shapecode.support.code_digest import parameters_of
 from shapecode.support.digest import file_stamps, value_digest
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.files import walk_files
