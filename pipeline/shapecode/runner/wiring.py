@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from shapecode.support.bundle import PACKAGE
 from shapecode.storage.cache import cached_code_digest
+from shapecode.support.bundle import PACKAGE
 from shapecode.support.code_digest import parameters_of
 from shapecode.support.digest import file_stamps, value_digest
 from shapecode.support.errors import ShapecodeError

@@ -64,12 +64,14 @@ function showFound() {
   }
 }
 
+const pictureOf = (dot) => `data:image/png;base64,${dot.picture}`;
+
 function showPicked() {
   const dot = dots[state.picked];
   map.show(foundDots(), dot);
   element("found").value = dot.row;
   element("picked-name").textContent = dot.name;
-  element("picked-picture").src = `data:image/png;base64,${dot.picture}`;
+  element("picked-picture").src = pictureOf(dot);
   viewers.picked?.show(storedPainters(dot.row));
 }
 
@@ -85,6 +87,7 @@ function storedPainters(row) {
 
 function showBlend() {
   for (const key of ["from", "to", "share"]) element(key).value = state[key];
+  for (const end of ["from", "to"]) element(`${end}-picture`).src = pictureOf(dots[state[end]]);
   element("share-text").textContent = `${state.share}%`;
   if (!viewers.blend) return;
   const code = codeBetween(shapes, state.from, state.to, state.share / 100);
@@ -122,6 +125,7 @@ function wireControls() {
     element(end).append(...optionsOf(dots));
     on(end, "input", (row) => ({ [end]: Number(row) }));
     on(`blend-${end}`, "click", () => ({ [end]: state.picked }));
+    element(`blend-${end}`).addEventListener("click", () => element(end).focus()); // scrolls to it
   }
   addEventListener("hashchange", remember);
   addEventListener("pageshow", () => change(state));

@@ -14,5 +14,5 @@ def draw(views: Array) -> Array:
 
 
 def thumbnail(views: Array) -> Array:
-    """The first of the views (V, S, S)."""
-    return views[0]
+    """The views (V, S, S) as one grey picture."""
+    return np.rint(255 * draw(views)[..., 0]).astype(np.uint8)

@@ -11,7 +11,6 @@ from shapecode.report.settings import FigureSettings
 from shapecode.storage.records import read_all
 from shapecode.studies.drc.drawing import line_styles
 from shapecode.studies.drc.files import read_examples, read_sets, sets_note
-from shapecode.support.text import counted
 
 ACROSS = 4
 SUFFIXES = {"error": "", "flips": ",\nmirror images allowed"}
@@ -108,7 +107,7 @@ def noise_error_figure(
         figure,
         "Error against noise",
         "Each line is a method's geodesic error as its meshes get noisier; lower is better. "
-        f"It is measured on the same {counted(count, 'pair')} at each level"
+        f"It is measured on the same {f'{count} pairs' if count > 1 else 'pair'} at each level"
         f"{', with one standard error shaded' if count > 1 else ''}. "
         "Errors are measured on the clean meshes.",
         sets_note(read_sets(abouts), "pairs"),

@@ -27,7 +27,7 @@ from shapecode.support.types import Array, Json
 from shapecode.training.frozen import FrozenModel
 
 MAX_DOTS, MAX_CELLS = 1000, 64
-THUMBNAIL = 96
+THUMBNAIL = 128
 CLOUD_POINTS = 1024
 
 
