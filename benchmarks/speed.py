@@ -15,13 +15,13 @@ import prepare
 import training
 from shapecode.io.finding import find_meshes
 from shapecode.support.hardware import cpu_name
-from shapecode.training.devices import tune_process
+from shapecode.support.memory import keep_freed_memory
 
 TYPICAL, LARGE, TRAINED = 24, 4, 500
 
 
 def main(folder: Path) -> None:
-    tune_process()
+    keep_freed_memory()
     paths = sorted(find_meshes(folder), key=os.path.getsize)
     # From the middle of each equal share of the files by size, so that no size is left out.
     typical = [paths[int((index + 0.5) * len(paths) / TYPICAL)] for index in range(TYPICAL)]

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -124,3 +127,18 @@ def test_a_mix_gives_each_shape_one_representation():
     assert mixed[:, 0].tolist() == rows.tolist()
     assert np.bincount(mixed[:, 1]).tolist() == [3, 3, 3]
     assert codes.stacked(ALL, seed=0).shape == (3, 9, 2)
+
+
+def test_a_job_that_has_trained_can_still_index_points_that_lie_at_zero():
+    script = """
+import torch
+from scipy.spatial import KDTree
+from shapecode.training.devices import pick_device
+from shapecode.training.heads import fit_head
+from shapecode.training.settings import HeadSettings
+pick_device("cpu", exclusive=True)
+head = torch.nn.Linear(1, 1)
+fit_head(head, lambda _: head.weight.sum(), 1, HeadSettings(steps=1, learning_rate=1))
+print(round(KDTree([[0.0]] * 30 + [[1.0]] * 3).query([0.9])[0], 1))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0.1\n"

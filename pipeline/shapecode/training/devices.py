@@ -25,17 +25,10 @@ STEPS_WORTH_COMPILING = 5000  # it takes a minute or two
 _held: list[BaseFileLock] = []  # a lock that nothing refers to is released
 
 
-def tune_process() -> None:
-    """For a process of our own: the library must not change its caller's arithmetic."""
-    # Denormal numbers appear late in training, and slow a CPU severalfold.
-    torch.set_flush_denormal(True)
-    keep_freed_memory()
-
-
 def pick_device(setting: str, exclusive: bool = False) -> torch.device:
     """The workflow's jobs are `exclusive`: each has a process, and waits for a GPU, of its own."""
     if exclusive:
-        tune_process()
+        keep_freed_memory()
     if setting == "cpu":
         return CPU
     usable, fault = usable_gpus()

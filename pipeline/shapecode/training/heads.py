@@ -15,6 +15,7 @@ from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
 from shapecode.support.types import Array
 from shapecode.training.frozen import restore
+from shapecode.training.runtime import flushing_denormals
 from shapecode.training.settings import HeadSettings
 
 SHARED = "shared"
@@ -34,6 +35,7 @@ class Scaler:
         return torch.from_numpy((codes - self.centre) / self.spread)
 
 
+@flushing_denormals()
 def fit_head(
     head: nn.Module,
     loss: Callable[[Tensor], Tensor],

@@ -18,7 +18,7 @@ from shapecode.support.errors import ShapecodeError
 from shapecode.support.progress import Progress
 from shapecode.training.devices import runtime_name
 from shapecode.training.objective import Objective, adaptive_weights
-from shapecode.training.runtime import Runtime, generator
+from shapecode.training.runtime import Runtime, flushing_denormals, generator
 from shapecode.training.shapes import Shapes
 from shapecode.training.step import Step
 
@@ -57,6 +57,7 @@ class Trainer:
         self.unread = torch.zeros((), dtype=torch.float64, device=self.device)
         self.unread_names: list[str] = []
 
+    @flushing_denormals()
     def fit(self, checkpoint: Path, task: str, watch: Watch = lambda *_: None) -> Record:
         """Train to the end, from the checkpoint if there is one."""
         if checkpoint.exists():

@@ -1,6 +1,7 @@
 """Precision, seeds and weight averaging."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,20 @@ class Runtime(NamedTuple):
 
     def autocast(self) -> AbstractContextManager[object]:
         return torch.autocast(self.device.type, torch.bfloat16) if self.mixed else nullcontext()
+
+
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """They appear late in training, and slow a CPU severalfold.
+
+    It must end with the training: SciPy's k-d tree steps from 0 to the next number, which is one,
+    and recurses until it crashes if that counts as 0.
+    """
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def generator(*keys: int) -> torch.Generator:

@@ -12,9 +12,9 @@ from shapecode.studies.external import checked_codes, rows_by_id, score_parts
 from shapecode.studies.library.scoring import class_measures
 from shapecode.studies.unicode.classification.fitting import fit_classifier
 from shapecode.support.errors import BadFileError
+from shapecode.support.memory import keep_freed_memory
 from shapecode.support.text import counted
 from shapecode.support.types import Json
-from shapecode.training.devices import tune_process
 from shapecode.training.settings import ClassifierSettings
 
 
@@ -28,7 +28,7 @@ def score_codes(
     settings: ClassifierSettings,
 ) -> None:
     """Codes of the test shapes are enough to search. With all shapes', a classifier trains too."""
-    tune_process()
+    keep_freed_memory()
     ids, table, _ = checked_codes(codes)
     shapes = read_rows(split).query("label != ''")
     rows, test = rows_by_id(ids, shapes.id.tolist(), codes), (shapes.split == "test").to_numpy()

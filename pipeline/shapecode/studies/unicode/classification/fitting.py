@@ -14,7 +14,7 @@ from shapecode.storage.codes import Codes
 from shapecode.support.errors import ShapecodeError
 from shapecode.support.types import Array
 from shapecode.training.heads import Classifier
-from shapecode.training.runtime import MovingAverage, generator
+from shapecode.training.runtime import MovingAverage, flushing_denormals, generator
 from shapecode.training.settings import ClassifierSettings
 
 MIN_EPOCH_STEPS = 20  # or a tiny data set would leave the classifier untrained
@@ -26,6 +26,7 @@ def class_names(codes: Codes) -> list[str]:
     return np.unique(codes.labels).tolist()
 
 
+@flushing_denormals()
 def fit_classifier(
     codes: Codes, names: list[str], settings: ClassifierSettings, seed: int
 ) -> Classifier:

@@ -17,8 +17,8 @@ from shapecode.studies.unicode.classification.fitting import (
     fusion_weights,
     prediction_rows,
 )
+from shapecode.support.memory import keep_freed_memory
 from shapecode.support.types import Array
-from shapecode.training.devices import tune_process
 from shapecode.training.heads import SHARED, Classifier, load_classifiers, save_classifiers
 from shapecode.training.settings import ClassifierSettings
 
@@ -40,7 +40,7 @@ def classify_codes(
 
     `held_out` gets each labelled shape's probabilities, and its code, over all its readings.
     """
-    tune_process()
+    keep_freed_memory()
     every, shapes = read_codes(codes), read_rows(split)
     stored, names = every.labelled(), list(every.means)
     groups = {SHARED: names} if aligned else {name: [name] for name in names}
@@ -88,7 +88,7 @@ def classify_by_ensembles(
     codes: Path, classifier: Path, predictions: Path, seed: int, settings: ClassifierSettings
 ) -> None:
     """Table 2's two ensembles of the solo autoencoders, which need every representation at once."""
-    tune_process()
+    keep_freed_memory()
     stored = read_codes(codes).labelled()
     heads, classes = load_classifiers(classifier)
     each = np.stack([heads[name].probabilities(means) for name, means in stored.means.items()])
@@ -109,7 +109,7 @@ def transfer_classifiers(
     codes: Path, scores: Path, by_shape: Path, seed: int, settings: ClassifierSettings
 ) -> None:
     """Train a classifier on one representation's codes, or on a mix, and test it on each."""
-    tune_process()
+    keep_freed_memory()
     stored = read_codes(codes).labelled()
     test, classes, rows = stored.of_split("test"), np.array(class_names(stored)), []
     right = {}
