@@ -114,6 +114,7 @@ def test_the_true_map_scores_zero_through_the_disguise(generated, tmp_path):
         "creatures",
         generated["creatures"],
         seed=0,
+        external={},
     )
     means = read_rows(tmp_path / "s.csv").groupby(["method", "measure"]).value.mean()
     assert means["true", "error"] == means["true", "flips"] == 0
@@ -141,7 +142,7 @@ def test_remeshed_shapes_are_scored_at_their_known_matches_and_split_by_thirds(t
         arrays |= {f"{index} {key}": value for key, value in found.items()}
     np.savez(tmp_path / "maps.npz", method="drape", **arrays)
     scores, about = tmp_path / "s.csv", tmp_path / "about.json"
-    score.score_maps([tmp_path / "maps.npz"], scores, tmp_path / "c.csv", "faust", row, seed=0)
+    score.score_maps([tmp_path / "maps.npz"], scores, tmp_path / "c.csv", "faust", row, 0, {})
     first, second, third = 100 * read_rows(scores).query("measure == 'error'").value
     assert first == second == 0 and third > 30
     write_json(about, {"name": "faust", "title": "F", "credit": "", "pairs": 3, "hardware": ""})

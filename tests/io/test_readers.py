@@ -211,7 +211,7 @@ def test_folder_scans_skip_side_files():
 def test_the_compiled_reader_gives_what_the_general_ones_do(monkeypatch, name):
     def outcome():
         try:
-            return [array.tolist() for array in vars(read_mesh(MESH_FILES / name)).values()]
+            return [np.asarray(one).tolist() for one in vars(read_mesh(MESH_FILES / name)).values()]
         except BadFileError as error:
             return error.cause
 

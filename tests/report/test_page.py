@@ -173,8 +173,9 @@ def test_after_back_the_controls_and_the_picture_agree(opened, own_results):
     page.fill("#share", "20")
     chosen, picture = page.input_value("#from"), drawn(page, "blend")
     page.wait_for_function("history.state?.share === 20")
-    page.click("a[href='figures/tsne.png']")
-    page.wait_for_url("**/tsne.png")
+    with page.expect_popup() as beside:  # a file does not replace the page
+        page.click("a[href='figures/tsne.png']")
+    page.goto(beside.value.url)
     page.go_back()
     page.wait_for_selector("#explorer[aria-busy=false]")
     assert (page.input_value("#from"), page.input_value("#share")) == (chosen, "20")

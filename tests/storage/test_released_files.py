@@ -124,7 +124,9 @@ def test_a_whole_model_folder_gives_what_it_gave(folder):
     then, model = json.loads(Path("folder.json").read_text()), Model("model")
     found = model.classify("chair.off")._asdict()
     assert found.pop("probabilities") == pytest.approx(then["prediction"].pop("probabilities"))
-    assert found == pytest.approx(then["prediction"], abs=1e-4)
+    # A confidence now allows for classes that the model does not know.
+    assert 0.9 < found.pop("confidence") <= then["prediction"].pop("confidence")
+    assert found == then["prediction"]
     assert np.bincount(model.segment("chair.off").labels).tolist() == then["parts"]
     hits = model.search("chair.off", ["chair0.off", "car0.off"])
     assert [hit.distance for hit in hits] == pytest.approx(then["distances"], abs=2e-3)

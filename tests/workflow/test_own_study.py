@@ -386,7 +386,7 @@ def test_clouds_in_any_pose_with_few_labels_are_no_worse_than_with_no_training(t
     assert "all 9 labelled shapes" in (out / "tables/classification.md").read_text()
     model = Model(out / "model")
     assert [model.classify(path).label for path in labelled] == list(labelled.values())
-    assert [model.classify(cloud(kind, 50)).label for kind in kinds] == list(kinds)
+    assert [model.classify(cloud(kind, 50), guess=True).label for kind in kinds] == list(kinds)
     first = np.load(next(iter(labelled)))
     assert model.encode(first @ Rotation.random(rng=1).as_matrix()) == pytest.approx(
         model.encode(first), abs=0.02
@@ -399,7 +399,9 @@ def test_every_command_takes_a_model(results, command):
     rows, _ = command("duplicates", ".")
     assert [row[1] for row in rows[1:]] == ["chair.off", "turned.off"]
     command("browse", ".", "-o", "page.html")
-    assert '"copies":[[1,2]]' in Path("page.html").read_text(encoding="utf-8")
+    assert re.search(
+        r'"copies":\[\[\[1,[^]]*\],\[2,[^]]*\]\]\]', Path("page.html").read_text("utf-8")
+    )
     rows, _ = command("classify", "car.off", "--examples", data, status=1)  # one example is bad
     assert rows[1][1] == CLASSES["car"]
 

@@ -35,7 +35,7 @@ def test_a_killed_run_ends_its_jobs_and_the_same_command_goes_on(tmp_path):
     log = tmp_path / "results/demo/logs/train/joint.log"
     run = start_workflow(tmp_path, SETTINGS | {"training": {"epochs": 10**6}}, MODEL)
     try:
-        while not (log.exists() and log.read_text().count("scores") > 1):
+        while not (log.exists() and log.read_text().count("keeping epoch") > 1):
             assert run.poll() is None, run.stdout.read()
             time.sleep(0.1)
         beside = run_workflow(tmp_path, SETTINGS, MODEL)

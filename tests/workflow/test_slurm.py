@@ -35,7 +35,7 @@ def training_job(folder, run, earlier):
         }
         if (new := ours - set(earlier)) and log.exists():
             said = log.read_text()
-            if said.count("scores") > 2 and ("resuming" in said) == bool(earlier):
+            if said.count("keeping epoch") > 2 and ("resuming" in said) == bool(earlier):
                 return new.pop()
         time.sleep(0.2)
     pytest.fail(run.result().stdout[-6000:])

@@ -69,8 +69,9 @@ class KernelRidge:
             solution = self._solve(truth)
         self.weights, left_out = solution[:, :-1], solution[:, -1]
         has_peer = truth @ truth.sum(axis=0) > 1
-        # With few examples, those that happen to be copies must not raise the bar for all.
-        usual = min(np.median(left_out[has_peer]), 0.8) if has_peer.any() else 0
+        # With few examples, those that happen to be alike must not raise the bar for all.
+        each = np.median(truth.sum(axis=0))
+        usual = min(np.median(left_out[has_peer]), 0.8 * each / (each + 1)) if has_peer.any() else 0
         self.bar = max(FAMILIAR_SHARE * usual, FAMILIAR_FLOOR)
 
     def scores(self, records: Array) -> Array:

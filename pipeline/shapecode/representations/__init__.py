@@ -26,6 +26,8 @@ from shapecode.support.plugins import built_in, is_within, module_path
 from shapecode.support.types import Array, Json
 
 Writers = dict[str, Callable[[Path], None]]
+# The paper's own, and those that it gives heads for parts and keypoints.
+PAPERS, WITH_HEADS = ("voxels", "points", "views"), ("points", "voxels")
 ADDED: dict[str, Json] = {"depth": {"count": 1024, "views": 7}}  # with their settings
 
 

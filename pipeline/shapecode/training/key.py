@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from shapecode.storage.cache import cached_code_digest
+from shapecode.support.code_digest import code_digest
 from shapecode.training.settings import TrainingPlan, encoder_path, networks_path
 
 TRAINED = ("Decoder", "from_raster", "distance")  # of a representation's networks
@@ -17,4 +17,4 @@ def training_digest(representations: Iterable[str], plan: TrainingPlan) -> str:
     for name in representations:
         targets += [f"{networks_path(name, plan.model)}:{part}" for part in used]
         targets.append(f"{encoder_path(name, plan.model)}:Encoder")
-    return cached_code_digest(*targets)
+    return code_digest(*targets)

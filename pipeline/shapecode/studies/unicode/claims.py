@@ -14,6 +14,7 @@ import pandas as pd
 
 from shapecode.metrics.intervals import jackknife
 from shapecode.metrics.retrieval import f1_by_classifier
+from shapecode.representations import PAPERS, WITH_HEADS
 from shapecode.storage.records import read_all
 from shapecode.studies.unicode.captions import Published
 from shapecode.studies.unicode.classification.results import ENSEMBLES
@@ -129,7 +130,7 @@ def correspondence_claims(runs: Runs, facts: Provenance) -> Iterator[Claim]:
     """Figure 7, which has curves but no numbers."""
     methods, columns = correspondence_methods(facts), ["variant", "trained_on", "tested_on"]
     data = data_note(listed(runs["joint"][0].data.unique()), "BHCP")
-    for name in (one for one in ("points", "voxels") if f"solo: {one}" in methods):
+    for name in (one for one in WITH_HEADS if f"solo: {one}" in methods):
         joint, solo = (
             _values(runs[key], columns, methods[f"{key}: {name}"], "error")
             for key in ("joint", "solo")
@@ -140,7 +141,7 @@ def correspondence_claims(runs: Runs, facts: Provenance) -> Iterator[Claim]:
 
 
 def _papers_names(facts: Provenance) -> list[str]:
-    return [name for name in facts.representations if name in ("voxels", "points", "views")]
+    return [name for name in facts.representations if name in PAPERS]
 
 
 def _values(
