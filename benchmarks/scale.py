@@ -115,10 +115,11 @@ def first_steps_megabytes(folder: Path) -> float:
     words = workflow(
         folder, {"compute": NARROW["compute"]}, "results/paper/variants/joint/model.safetensors"
     )
-    with subprocess.Popen(
-        words, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as run:
-        next(line for line in run.stdout if line.startswith("train joint:"))
+    (log := folder / "results/paper/logs/train/joint.log").unlink(missing_ok=True)
+    with subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL) as run:
+        while not (log.exists() and " steps" in log.read_text()):
+            assert run.poll() is None, "training ended before its first steps"
+            time.sleep(1)
         job = max(
             psutil.Process(run.pid).children(recursive=True), key=lambda one: one.memory_info().rss
         )

@@ -40,4 +40,4 @@ matching:
 compute:
   shards: 64
   training_threads: 4
-  memory_mb: 8000
+  memory_mb: 14000

@@ -78,7 +78,7 @@ def test_the_wheel_runs_the_demo_which_says_that_it_is_synthetic(tmp_path):
         )
         assert ("gpu=1" in planned.stdout) == (
             profile != "slurm-cpu"
-        ) and "mem_mb=12000" in planned.stdout, planned.stdout
+        ) and "mem_mb=14000" in planned.stdout, planned.stdout
 
 
 @pytest.mark.parametrize("command", COMMANDS)

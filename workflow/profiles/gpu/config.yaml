@@ -5,7 +5,7 @@ keep-going: true
 resources:
   gpu: 1
 set-resources:
-  train: { gpu: 1, device: cuda, mem_mb: 12000 }
+  train: { gpu: 1, device: cuda, mem_mb: 14000 }
   train_added: { gpu: 1, device: cuda }
   encode: { gpu: 1, device: cuda }
   encode_annotated: { gpu: 1, device: cuda }

@@ -19,7 +19,7 @@ default-resources:
   # slurm_partition: NAME
 # For the paper study; docs/cluster.md has the measurements. Times are in minutes.
 set-resources:
-  train: { gpu: 1, device: cuda, mem_mb: 10000 + attempt * 2000, runtime: 240 }
+  train: { gpu: 1, device: cuda, mem_mb: 12000 + attempt * 2000, runtime: 240 }
   train_added: { gpu: 1, device: cuda, mem_mb: attempt * 6000, runtime: attempt * 60 }
   encode: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
   encode_annotated: { gpu: 1, device: cuda, mem_mb: attempt * 4000, runtime: attempt * 30 }
@@ -35,11 +35,11 @@ set-resources:
   transfer: { mem_mb: attempt * 4000, runtime: attempt * 60 }
   retrieve: { mem_mb: attempt * 4000, runtime: attempt * 60 }
   orient: { mem_mb: attempt * 2000, runtime: attempt * 60 }
-  annotate: { mem_mb: attempt * 6000, runtime: attempt * 180 }
+  annotate: { mem_mb: attempt * 8000, runtime: attempt * 180 }
   segment: { mem_mb: attempt * 6000, runtime: attempt * 960 }
   learn_parts: { mem_mb: attempt * 4000, runtime: attempt * 120 }
   register: { mem_mb: attempt * 3000, runtime: attempt * 120 }
-  correspond: { mem_mb: attempt * 6000, runtime: attempt * 480 }
+  correspond: { mem_mb: attempt * 8000, runtime: attempt * 480 }
   match: { mem_mb: attempt * 2000, runtime: attempt * 90 }
 set-threads:
   train: 4
