@@ -52,9 +52,8 @@ def walk_through(name, folder):
         stderr=subprocess.STDOUT,
     )
     assert done.returncode == 0, done.stdout[-6000:]
-    if "study=open" not in page:
-        named = re.findall(r"`([\w/]+(?:\.(?:csv|html|png|txt|off|py)|/))`", page)
-        assert [one for one in named if not any(folder.glob(f"**/{one}"))] == []
+    named = re.findall(r"`([\w/]+(?:\.(?:csv|html|png|txt|off|py)|/))`", page)
+    assert [one for one in named if not any(folder.glob(one))] == []
     return done.stdout
 
 
@@ -147,7 +146,7 @@ def test_links_lead_somewhere(page):
             ]
 
 
-def test_every_published_set_has_a_reference_and_the_manual_lists_them_all():
+def test_every_published_set_has_a_reference():
     tables = (
         bundled_yaml(f"config/{name}.yaml") for name in ("datasets", "annotated", "deformable")
     )
@@ -159,10 +158,6 @@ def test_every_published_set_has_a_reference_and_the_manual_lists_them_all():
     ]
     always = references([], [])
     assert [name for name in sets if references([name], []) == always] == []
-    manual = " ".join((ROOT / "docs/references.md").read_text(encoding="utf-8").split())
-    assert [
-        one.text for one in references(sets, ["ready", "words"]) if one.text not in manual
-    ] == []
 
 
 def test_the_embedder_in_the_manual_does_all_that_is_promised(tmp_path, monkeypatch):

@@ -62,6 +62,13 @@ def test_it_opens_with_what_was_run_and_found(opened, own_results):
     assert f"classifies {accuracy}%" in first and "Published: 82.48%" in first
 
 
+def test_the_first_screen_has_the_data_and_a_picture(opened):
+    for page in (opened(viewport={"width": 1280, "height": 650}), opened(**PHONE)):
+        assert "Your shapes (" in page.locator("#opening p").first.inner_text()
+        expect(page.locator("#opening img")).to_be_in_viewport(ratio=1)
+    assert "`" not in page.inner_text("body")
+
+
 def test_it_needs_no_network_and_names_stay_text(opened, own_results):
     page = opened()
     names = [text[1:] for text in page.locator("#classes button").all_text_contents()]

@@ -5,7 +5,7 @@ import pytest
 
 from helpers import compiled_latex
 from shapecode.report import spread
-from shapecode.report.tables import MISSING, Finding, Table, write_table
+from shapecode.report.tables import MISSING, Finding, Table, table_of, write_table
 from shapecode.storage.records import read_json
 
 
@@ -46,7 +46,14 @@ def test_seeds_give_a_mean_and_a_deviation_in_columns_of_their_own(tmp_path):
             f"seed{score}",
             ["class", "ours", "published"],
             [["007", score, "82.48"], ["1,000", "50.00", MISSING], ["8", MISSING, "1e-05"]],
-            findings=[Finding(f"On ModelNet10, F1 is {score}. Fine.", "82.48")],
+            findings=[
+                Finding(
+                    f"On ModelNet10, F1 is {score}. Fine.",
+                    "82.48",
+                    "search",
+                    {"ours": float(score), "theirs": 91.5},
+                )
+            ],
         )
         for score in ("90.00", "91.00", "95.00")
     ]
@@ -56,8 +63,10 @@ def test_seeds_give_a_mean_and_a_deviation_in_columns_of_their_own(tmp_path):
     assert table.ours.tolist() == pytest.approx([92, 50, float("nan")], nan_ok=True)
     assert table["ours (deviation)"].tolist()[:2] == pytest.approx([7**0.5, 0], abs=0.005)
     assert list(table) == ["ours", "ours (deviation)", "published"]
-    findings = read_json(tmp_path / "all.json")["findings"]
-    assert findings == [["On ModelNet10, F1 is 92.00 ± 2.65. Fine.", "82.48"]]
+    (finding,) = table_of(read_json(tmp_path / "all.json")).findings
+    assert finding[:2] == ("On ModelNet10, F1 is 92.00 ± 2.65. Fine.", "82.48")
+    assert finding.winner == "Best score in search: ours."  # by its mean, though it lost twice
+    assert finding._replace(scores={"a": -1, "b": -2, "c": -1}).winner.endswith(": a and c.")
 
 
 def test_a_wide_table_wraps_and_goes_on_with_its_row_names_instead_of_shrinking(tmp_path):

@@ -91,7 +91,8 @@ def test_editing_drawing_code_redraws_only_what_it_draws(project):
     ):
         planned = project.plan()
     figures = {
-        f"figures/{name}" for name in ("confusion", "translations", "interpolation", "retrieval")
+        f"figures/{name}"
+        for name in ("confusion", "glance", "translations", "interpolation", "retrieval")
     }
     assert planned == figures | {"tables/ensembles", "tables/lengths", "report"}
 

@@ -27,6 +27,7 @@ from shapecode.support.types import Json
 # The page holds a lighter copy of each figure, and links to the files.
 PICTURE_BOX, PICTURE_QUALITY = (1800, 16000), 88
 TABLE_FILES = {"CSV": "csv", "Markdown": "md", "LaTeX": "tex"}
+FIRST_PICTURE, FIRST_TABLE = "glance", "claims"
 FIGURE_FILES = {"PNG": "png", "PDF": "pdf", "Caption": "txt"}
 
 
@@ -50,6 +51,8 @@ def write_report(
     facts = read_json(provenance[0]) if provenance else None
     sets = [read_json(path) for path in abouts]
     items = [_item(read_json(card), images) for card in cards]
+    picture = next((item for item in items if item["name"] == FIRST_PICTURE), None)
+    items = [item for item in items if item is not picture]
     # A table and a figure may share a name.
     sections = {
         title: [item for name in names for item in items if item["name"] == name]
@@ -83,7 +86,9 @@ def write_report(
     page = environment.get_template(template.name).render(
         study=shown["study"],
         overview=overview(results, shown, outline.usual, data),
-        findings=findings,
+        picture=picture,
+        verdicts=[one for item, one in findings if item["name"] == FIRST_TABLE],
+        findings=[(item, one) for item, one in findings if item["name"] != FIRST_TABLE],
         facts=facts,
         matchers=shown["matching"]["methods"] if any("pairs" in one for one in sets) else [],
         scene=explored,

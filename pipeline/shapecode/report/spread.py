@@ -27,13 +27,15 @@ def join_seeds(cards: list[Path], stem: Path, card: Path) -> None:
         [_cell(cells) for cells in zip(*alike, strict=True)]
         for alike in zip(*(table.rows for table in tables), strict=True)
     ]
-    findings = [
-        Finding(_sentence([one.ours for one in alike]), alike[0].published)
-        for alike in zip(*(table.findings for table in tables), strict=True)
-    ]
+    findings = [_finding(alike) for alike in zip(*(one.findings for one in tables), strict=True)]
     note = f"Mean ± sample standard deviation over {len(cards)} seeds, where they differ."
     table = Table(first.title, f"{note} {first.caption}", first.columns, rows, findings)
     write_table(table, stem, card)
+
+
+def _finding(seeds: Sequence[Finding]) -> Finding:
+    scores = {name: fmean(one.scores[name] for one in seeds) for name in seeds[0].scores}
+    return seeds[0]._replace(ours=_sentence([one.ours for one in seeds]), scores=scores)
 
 
 def _cell(cells: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ Cells are text, as they are printed.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from tabulate import tabulate
 
 from shapecode.report.latex import latex_table
 from shapecode.storage.records import write_json
-from shapecode.support.text import csv_line
+from shapecode.support.text import csv_line, listed
 
 MISSING = "–"
 NUMERAL = r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?(?:e[-+]\d+)?"
@@ -45,11 +45,21 @@ def spread_column(column: str, kind: str) -> str:
 class Finding(NamedTuple):
     """What a table shows, in sentences for the report's opening.
 
-    Several seeds' numbers are merged, so a seed must change no word.
+    Several seeds' numbers are merged, so a seed must change no word. The winner is therefore
+    named last, from each method's `scores`, which are signed so that more is better.
     """
 
     ours: str
     published: str = ""
+    task: str = ""
+    scores: Mapping[str, float] = {}
+
+    @property
+    def winner(self) -> str:
+        if len(self.scores) < 2:
+            return ""
+        best = [name for name, one in self.scores.items() if one == max(self.scores.values())]
+        return f"Best score in {self.task}: {listed(best)}."
 
 
 class Table(NamedTuple):

@@ -68,18 +68,13 @@ rule decode:
 
 
 DECODINGS = dict(examples=rules.decode.output.examples)
-show(
-    "The code",
-    "unicode.translation.results:translations_figure",
-    lambda _: DECODINGS,
-    uses=RUNS.drawings,
-)
-show(
-    "The code",
-    "unicode.translation.results:interpolation_figure",
-    lambda _: DECODINGS,
-    uses=RUNS.drawings,
-)
+for figure in ("glance", "translations", "interpolation"):
+    show(
+        "The code",
+        f"unicode.translation.results:{figure}_figure",
+        lambda _: DECODINGS,
+        uses=RUNS.drawings,
+    )
 show(
     "The code",
     "unicode.translation.results:reconstruction_table",

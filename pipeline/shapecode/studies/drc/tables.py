@@ -13,6 +13,7 @@ from shapecode.report.tables import INTERVAL, MISSING, Finding, Table, write_tab
 from shapecode.storage.records import read_all, read_rows
 from shapecode.studies.drc.files import read_sets, sets_note
 from shapecode.support.text import listed
+from shapecode.support.types import Json
 
 # Each measure's column, and the factor that it is shown with.
 MEASURES = {
@@ -77,13 +78,20 @@ def _breakdown(measured: pd.DataFrame) -> list[str]:
     return [*cells, str(len(failed)), warned]
 
 
-def scores_in_words(table: Table, measure: str) -> dict[str, str]:
-    """By data set, each method's score as part of a sentence."""
-    column, scored = table.columns.index(MEASURES[measure][0]), defaultdict(list)
+def findings_by_set(table: Table, measure: str, name: str) -> dict[str, Finding]:
+    """Each method's score, where less is better. `name` is the measure's in a sentence."""
+    column, sets = table.columns.index(MEASURES[measure][0]), defaultdict[str, Json](dict)
     for row in table.rows:
         if row[column] != MISSING:
-            scored[row[0]].append(f"{row[column]} for {row[1]}")
-    return {title: listed(scores) for title, scores in scored.items()}
+            sets[row[0]][row[1]] = row[column]
+    return {
+        title: Finding(
+            f"On {title}, the {name} is {listed(f'{cells[one]} for {one}' for one in cells)}.",
+            task=f"matching {title}",
+            scores={method: -float(cell) for method, cell in cells.items()},
+        )
+        for title, cells in sets.items()
+    }
 
 
 def matching_error_table(scores: list[Path], abouts: list[Path], stem: Path, card: Path) -> None:
@@ -108,13 +116,9 @@ def matching_error_table(scores: list[Path], abouts: list[Path], stem: Path, car
         )
     measures = ["error", "flips", "seconds"]
     table = score_table("Matching error", caption, measures, scores, abouts)
-    findings = [
-        Finding(
-            f"On {title}, the mean geodesic error × 100 of a match is {errors}.",
-            PUBLISHED.get(title, ""),
-        )
-        for title, errors in list(scores_in_words(table, "error").items())[:MAX_FINDINGS]
-    ]
+    found = findings_by_set(table, "error", "mean geodesic error × 100 of a match")
+    findings = [one._replace(published=PUBLISHED.get(title, "")) for title, one in found.items()]
+    del findings[MAX_FINDINGS:]
     write_table(table._replace(findings=findings), stem, card)
 
 
@@ -129,13 +133,8 @@ def distortion_table(scores: list[Path], abouts: list[Path], stem: Path, card: P
         scores,
         abouts,
     )
-    findings = [
-        Finding(
-            f"On {title}, the distortion × 100 of the matches is {values}.", DISTORTION_PUBLISHED
-        )
-        for title, values in scores_in_words(table, "distortion").items()
-        if title == FUSED
-    ]
+    fused = findings_by_set(table, "distortion", "distortion × 100 of the matches").get(FUSED)
+    findings = [fused._replace(published=DISTORTION_PUBLISHED)] if fused else []
     write_table(table._replace(findings=findings), stem, card)
 
 

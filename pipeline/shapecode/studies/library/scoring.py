@@ -176,7 +176,7 @@ def ready_retrieval_table(codes: list[Path], stem: Path, card: Path) -> None:
     Each file is <set>/<code>.h5.
     """
     sets, rows = bundled_yaml("config/datasets.yaml"), []
-    firsts = defaultdict(list)
+    firsts = defaultdict[str, dict[str, float]](dict)
     for path in codes:
         embedder, row = untrained_embedder(path.stem), sets[path.parent.name]
         count = len((stored := Rows.from_store(path, embedder)).names)
@@ -185,7 +185,7 @@ def ready_retrieval_table(codes: list[Path], stem: Path, card: Path) -> None:
         again = nearest_and_first_tier(reranked(embedder, stored, stored, *first)[0], stored.labels)
         sizes = [str(count), str(row["full_size"]["test"])]
         title = f"{row['title']} ({row['credit']})"
-        firsts[row["title"]].append(f"{scores[0]:.1%} of queries with the {path.stem} code")
+        firsts[row["title"]][f"the {path.stem} code"] = scores[0]
         rows.append(
             [title, *sizes, path.stem, *(f"{100 * score:.1f}" for score in (*scores, again[1]))]
         )
@@ -208,8 +208,10 @@ def ready_retrieval_table(codes: list[Path], stem: Path, card: Path) -> None:
         rows,
         [
             Finding(
-                f"With no training, the first result of a search in the {title} is of the query's "
-                f"class for {listed(shares)}."
+                f"With no training, the share of searches in the {title} whose first result is of "
+                f"the right class is {listed(f'{shares[one]:.1%} with {one}' for one in shares)}.",
+                task="search with no training",
+                scores=shares,
             )
             for title, shares in firsts.items()
         ],

@@ -1,6 +1,7 @@
 """The tables and the figure of classification."""
 
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,7 @@ def _finding(
         return listed(f"{cell}%" for cell in cells)
 
     names, shapes = facts.representations, "labelled" if facts.cross_validated else "test"
-    first, *others = dict.fromkeys([facts.decoded, facts.lead])
+    first, *others = dict.fromkeys([facts.decoded, *{"solo"} & scored.keys(), facts.lead])
     sentences = [
         f"From {listed(names)}, {facts.titles[first]} classifies {shares(scored[first])} of the "
         f"{shapes} shapes correctly.",
@@ -100,7 +101,9 @@ def _finding(
     theirs = {name: paper.cells("accuracy", "joint", name)[0] for name in names}
     theirs = {name: cell for name, cell in theirs.items() if cell != MISSING}
     published = f"{shares([*theirs.values()])} from {listed(theirs)}, {paper_data(facts)}"
-    return Finding(" ".join(sentences), published if theirs else "")
+    scores = {facts.titles[one]: fmean(map(float, scored[one])) for one in (first, *others)}
+    task = "classification from one representation"
+    return Finding(" ".join(sentences), published if theirs else "", task, scores)
 
 
 def ensembles_table(

@@ -74,16 +74,17 @@ def correspondence_table(
 def _finding(methods: list[str], rows: list[list[str]]) -> Finding:
     means = np.array([row[-len(methods) :] for row in rows], float).mean(axis=0)
     ways = {
-        "bent onto peers": "by bending them onto peers (ours)",
-        "joint: points": "with the paper's head",
-        "nearest in space": "by taking the nearest point in space",
+        "bent onto peers": "bending onto peers (ours)",
+        "joint: points": "the paper's head",
+        "nearest in space": "the nearest point in space",
     }
-    errors = [
-        f"{means[methods.index(key)]:.1f} {way}" for key, way in ways.items() if key in methods
-    ]
+    errors = {way: means[methods.index(key)] for key, way in ways.items() if key in methods}
+    told = listed(f"{error:.1f} by {way}" for way, error in errors.items())
     return Finding(
-        f"Keypoints carried between shapes have a mean error × 100 of {listed(errors)}, averaged "
-        "over categories."
+        f"Keypoints carried between shapes have a mean error × 100 of {told}, averaged "
+        "over categories.",
+        task="keypoint correspondence",
+        scores={way: -error for way, error in errors.items()},
     )
 
 

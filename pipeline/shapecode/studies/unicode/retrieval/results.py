@@ -28,11 +28,11 @@ def retrieval_table(
 ) -> None:
     """The paper's Table 4: retrieval, scored as SHREC'17 does."""
     facts, paper, rows = Provenance.read(provenance), Published(published), []
-    first, found = facts.representations[0], []
+    first, found = facts.representations[0], {}
     for variant, path in facts.by_variant(scores).items():
         own = read_rows(path).query("query == gallery").set_index(["query", "ranking", "average"])
         f1 = own.F1
-        found.append(f"{f1[first, 'classifier', 'micro']:.3f} with {facts.titles[variant]}")
+        found[facts.titles[variant]] = round(f1[first, "classifier", "micro"], 3)
         for name in facts.representations:
             ours = [f"{f1[name, by, mean]:.3f}" for by in RANKINGS for mean in AVERAGES]
             theirs = paper.cells("retrieval", variant, name, len(AVERAGES))
@@ -54,6 +54,7 @@ def retrieval_table(
     ]
     (theirs_f1, _) = paper.cells("retrieval", "joint", first, len(AVERAGES))
     told = "" if theirs_f1 == MISSING else f"{theirs_f1} with Shape Unicode, {paper_data(facts)}"
+    ours_told = listed(f"{score:.3f} with {title}" for title, score in found.items())
     table = Table(
         "Retrieval, F1 (the paper's Table 4)",
         "Each test shape searches the test shapes, with the model and representation of its row. "
@@ -74,7 +75,14 @@ def retrieval_table(
             "by distance: mAP",
         ],
         rows,
-        [Finding(f"Retrieval by class from {first} has a micro F1 of {listed(found)}.", told)],
+        [
+            Finding(
+                f"Retrieval by class from {first} has a micro F1 of {ours_told}.",
+                told,
+                "retrieval",
+                found,
+            )
+        ],
     )
     write_table(table, stem, card)
 

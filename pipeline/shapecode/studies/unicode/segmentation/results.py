@@ -79,16 +79,21 @@ def segmentation_table(
 def _finding(accuracy: dict[str, str], paper: Published, data: str) -> Finding:
     ours = next(title for title in accuracy if title.startswith("point code"))
     source = ours.partition(": ")[2]
-    scores = [f"{accuracy[ours]}% with our point code"]
-    if head := accuracy.get(f"joint: {source}"):
-        scores.append(f"{head}% with the paper's head")
-    scores.append(f"{accuracy['nearest shape']}% by copying the nearest shape's labels")
+    ways = {
+        ours: "our point code",
+        f"joint: {source}": "the paper's head",
+        "nearest shape": "the nearest shape's labels",
+    }
+    scores = {way: accuracy[key] for key, way in ways.items() if key in accuracy}
+    told = listed(f"{score}% with {way}" for way, score in scores.items())
     differ = "" if data == "ShapeNetPart" else " The data differ, so these do not compare."
     (theirs,) = paper.cells("segmentation", "joint", source)
     return Finding(
         f"In segmentation of {data} from {source}, the share of points with the right part is "
-        f"{listed(scores)}.",
+        f"{told}.",
         "" if theirs == MISSING else f"{theirs}% with the paper's head, on ShapeNetPart.{differ}",
+        "segmentation",
+        {way: float(score) for way, score in scores.items()},
     )
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from shapecode.report.figures import new_figure, save_figure, show_picture
 from shapecode.report.settings import FigureSettings
@@ -11,6 +12,7 @@ from shapecode.representations import draw
 from shapecode.storage.records import read_rows
 from shapecode.studies.unicode.provenance import Provenance
 from shapecode.studies.unicode.translation import MAX_TRAINING, ONE_PIECE
+from shapecode.support.types import Array
 
 SHAPES_ACROSS = 3
 
@@ -86,6 +88,38 @@ def blends_table(
         rows,
     )
     write_table(table, stem, card)
+
+
+def glance_figure(
+    examples: Path, provenance: Path, stem: Path, card: Path, settings: FigureSettings
+) -> None:
+    """The report's first picture: a few shapes, each translated to another representation."""
+    arrays, facts = np.load(examples), Provenance.read(provenance)
+    names, shapes = arrays["names"].tolist(), range(min(len(arrays["ids"]), SHAPES_ACROSS))
+    ways = [(names[shape % len(names)], names[(shape - 1) % len(names)]) for shape in shapes]
+    translated = [
+        (source, arrays[f"input {source}"][shape], target, arrays[f"{source}>{target}"][shape])
+        for shape, (source, target) in enumerate(ways)
+    ]
+    save_figure(
+        translations_above_and_below(translated),
+        "Shapes rebuilt from their codes",
+        "Each random test shape at the top is encoded, and its code is decoded below it.",
+        facts.model_note(facts.decoded, "test"),
+        stem,
+        card,
+        settings.dpi,
+    )
+
+
+def translations_above_and_below(translated: list[tuple[str, Array, str, Array]]) -> Figure:
+    """A column for each: the input's representation and raster, then the output's."""
+    figure = new_figure(1.6 * len(translated), 3.5)
+    columns = figure.subplots(2, len(translated), squeeze=False).T
+    for (above, below), (source, given, target, decoded) in zip(columns, translated, strict=True):
+        show_picture(above, draw(source, given), f"from {source}")
+        show_picture(below, draw(target, decoded), f"↓ to {target}")
+    return figure
 
 
 def translations_figure(
