@@ -109,15 +109,29 @@ def test_a_model_of_version_3_and_parts_of_version_2_give_what_they_gave():
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    """0.4.0's files, beside the shapes that they were made from."""
-    monkeypatch.chdir(shutil.copytree(RELEASED / "0.4.0", tmp_path / "released"))
-    # Its weights were pruned, so that the file packs small.
-    packed = Path("model/orienter.safetensors.xz")
-    packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+def folder(tmp_path, monkeypatch, request):
+    """A release's files, by default 0.4.0's, beside the shapes that they were made from."""
+    release = RELEASED / getattr(request, "param", "0.4.0")
+    monkeypatch.chdir(shutil.copytree(release, tmp_path / "released"))
+    for packed in Path("model").glob("*.xz"):  # its weights were pruned, so that it packs small
+        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
     for kind in ("chair", "car"):
         write_off(Path(f"{kind}.off"), *build(kind, 99)[:2])
         write_off(Path(f"{kind}0.off"), *build(kind, 0)[:2])
+
+
+@pytest.mark.parametrize("folder", ["0.5.0"], indirect=True)
+def test_a_model_of_version_4_its_added_encoder_and_parts_of_version_3_give_what_they_gave(folder):
+    then, model = json.loads(Path("computed.json").read_text()), Model("model")
+    axes = {"up": "z", "front": "-y"}
+    for via in (*NAMES, "depth"):
+        code = model.encode("chair.off", via=via, **axes)
+        assert code[:8].tolist() == pytest.approx(then[via], abs=1e-3)
+    decoded = {to: np.abs(model.decode(code, to).astype(float)).mean() for to in NAMES}
+    assert decoded == pytest.approx(then["decoded"], rel=0.02)
+    found = model.classify("chair.off", **axes).probabilities
+    assert found == pytest.approx(then["probabilities"], abs=1e-4)
+    assert np.bincount(model.segment("chair.off", **axes).labels).tolist() == then["parts"]
 
 
 def test_a_whole_model_folder_gives_what_it_gave(folder):
@@ -132,12 +146,13 @@ def test_a_whole_model_folder_gives_what_it_gave(folder):
     assert [hit.distance for hit in hits] == pytest.approx(then["distances"], abs=2e-3)
 
 
+@pytest.mark.parametrize("folder", ["0.4.0", "0.5.0"], indirect=True)
 @pytest.mark.parametrize(
     ("store", "options", "within"),
     [
         ("geometric.h5", {"code": "geometric"}, 0.005),
         ("ready.h5", {}, 0.1),
-        ("codes.h5", {"model": "model"}, 0.005),
+        ("codes.h5", {"model": "model", "up": "z", "front": "-y"}, 0.005),
     ],
 )
 def test_stored_codes_are_still_those_of_their_shapes(folder, store, options, within):
