@@ -67,6 +67,10 @@ def test_the_first_screen_has_the_data_and_a_picture(opened):
         assert "Your shapes (" in page.locator("#opening p").first.inner_text()
         expect(page.locator("#opening img")).to_be_in_viewport(ratio=1)
     assert "`" not in page.inner_text("body")
+    folded = page.locator("figure:has(#figure-translations)")
+    expect(folded.locator("img")).to_be_hidden()
+    folded.locator("summary").tap()
+    expect(folded.locator("img")).to_be_visible()
 
 
 def test_it_needs_no_network_and_names_stay_text(opened, own_results):

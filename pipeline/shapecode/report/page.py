@@ -86,6 +86,7 @@ def write_report(
     page = environment.get_template(template.name).render(
         study=shown["study"],
         overview=overview(results, shown, outline.usual, data),
+        data=data or ["none"],
         picture=picture,
         verdicts=[one for item, one in findings if item["name"] == FIRST_TABLE],
         findings=[(item, one) for item, one in findings if item["name"] != FIRST_TABLE],
