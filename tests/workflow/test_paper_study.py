@@ -32,7 +32,7 @@ def test_a_dry_run_with_data_missing_shows_the_whole_plan(project):
 
 
 def test_every_table_and_figure_is_made(project):
-    assert len(list(project.results.glob("figures/*.pdf"))) == 17
+    assert len(list(project.results.glob("figures/*.pdf"))) == 18
     assert len(list(project.results.glob("tables/*.tex"))) == 23
     table = read_rows(project.results / "tables/classification.csv")
     assert [at for at, title in enumerate(table.variant) if title.endswith("*")] == [1, 2]

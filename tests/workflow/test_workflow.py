@@ -20,7 +20,7 @@ def test_the_report_is_whole_and_self_contained(project):
     assert RESULTS not in (project.results / "report.html").read_text(encoding="utf-8")
     page, figures = project.page(), list(project.results.glob("figures/*.png"))
     assert "is synthetic" not in page and "incomplete" not in page
-    assert page.count('src="data:image/webp') == page.count("src=") == len(figures) == 17
+    assert page.count('src="data:image/webp') == page.count("src=") == len(figures) == 18
     assert all(figure.with_suffix(".pdf").stat().st_size > 1000 for figure in figures)
     assert "6 test shapes (of the official 10,265)" in page
 
