@@ -146,14 +146,18 @@ def test_a_whole_model_folder_gives_what_it_gave(folder):
     assert [hit.distance for hit in hits] == pytest.approx(then["distances"], abs=2e-3)
 
 
-@pytest.mark.parametrize("folder", ["0.4.0", "0.5.0"], indirect=True)
 @pytest.mark.parametrize(
-    ("store", "options", "within"),
+    ("folder", "store", "options", "within"),
     [
-        ("geometric.h5", {"code": "geometric"}, 0.005),
-        ("ready.h5", {}, 0.1),
-        ("codes.h5", {"model": "model", "up": "z", "front": "-y"}, 0.005),
+        ("0.4.0", "geometric.h5", {"code": "geometric"}, 0.005),
+        ("0.4.0", "ready.h5", {}, 0.1),
+        ("0.4.0", "codes.h5", {"model": "model"}, 0.005),
+        ("0.5.0", "geometric.h5", {"code": "geometric"}, 0.005),
+        ("0.5.0", "ready.h5", {}, 0.1),
+        # This model is kept without its orienter, which is large.
+        ("0.5.0", "codes.h5", {"model": "model", "up": "z", "front": "-y"}, 0.005),
     ],
+    indirect=["folder"],
 )
 def test_stored_codes_are_still_those_of_their_shapes(folder, store, options, within):
     need(*[dino.WEIGHTS][: store == "ready.h5"])
