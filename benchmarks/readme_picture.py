@@ -26,6 +26,6 @@ if __name__ == "__main__":
     for kind, source, target in WAYS:
         shape = model.read(join(BUILDERS[kind](np.random.default_rng(0)).solids))
         given = rasterise_shape(shape, np.eye(3), model.rasters)[source]
-        decoded = model.decode(model.encode(shape, via=source, up="y", front="z"), target)
+        decoded = model.translate(shape, to=target, via=source, up="y", front="z")
         translated.append((source, given, target, decoded))
     translations_above_and_below(translated).savefig(sys.argv[2], dpi=110, bbox_inches="tight")
